@@ -1,0 +1,204 @@
+"""ncu's console output, old and new, with summaries; also when trimmed and pasted."""
+
+import re
+from dataclasses import dataclass, field
+
+from ncucheck.errors import InputError
+from ncucheck.profile import Launch
+from ncucheck.readers.builder import MAXIMUM, MEAN, MINIMUM
+from ncucheck.readers.document import Document, LaunchSizes, cut_off, known_cc
+from ncucheck.readers.fields import describe
+from ncucheck.readers.identity import launch_from
+from ncucheck.readers.labels import is_known
+from ncucheck.readers.loose_row import parse_loose_row
+from ncucheck.readers.numbers import is_value
+
+PROCESS_LINE = re.compile(r"\[[0-9]+\] \S.*@\S+")
+DEVICE_LINE = re.compile(r"Device ([0-9]+)(?:, CC ([0-9.]+))?")
+KERNEL_LINE_END = re.compile(r"Context \S|Invocations [0-9]|[0-9] invocations")
+SHAPES = re.compile(r" (\([0-9][^()]{0,60}\))x(\([0-9][^()]{0,60}\))")
+NAME_END = re.compile(r", (?:[0-9]{4}-\w+-[0-9]|Context |Block Size |Device [0-9]|Invocations )")
+KERNEL_FACT = re.compile(
+    r"(Device|CC|Invocations|Block Size|Grid Size) (\([^()]*\)|[0-9][0-9.]*)|([0-9]+) invocations"
+)
+RULE = re.compile(r"-{3,}(?: +-{3,}){2,}")
+HEADINGS = re.compile(r"Metric Name\s+Metric Unit\s+(Metric Value|Minimum)", re.IGNORECASE)
+ADVICE = re.compile(r"(?:OPT|INF|WRN|ERR)\s{2,}")
+NVTX_RANGE = re.compile(r"<[0-9]+,(.*)>")
+STATISTICS = {1: (MEAN,), 3: (MINIMUM, MAXIMUM, MEAN)}
+
+
+@dataclass
+class _Table:
+    """The table being read. Its columns are unknown until a line of dashes shows them."""
+
+    has_headings: bool = False
+    has_top_rule: bool = False
+    indent: int = 0
+    spans: list[tuple[int, int]] = field(default_factory=list)
+    rows: int = 0
+
+
+class Console:
+    def __init__(self, document: Document) -> None:
+        self._document, self._builder = document, document.builder
+        self._launch: Launch | None = None
+        self._is_started = False
+        self._seen: set[tuple[str, str]] = set()
+        self._device: dict[str, str] = {}
+        self._section = self._body = ""
+        self._table: _Table | None = None
+        self._advice_indent: int | None = None
+        self._is_verbatim = False  # ncu's whole output, not an excerpt
+        self._sizes = LaunchSizes()
+        self._row_count = 0
+
+    def feed(self, number: int, line: str) -> bool:
+        """Say whether the line was console output."""
+        text = line.strip()
+        indent = len(line) - len(line.lstrip())
+        if not text or text.startswith("```"):
+            self._advice_indent = None
+            if text:
+                self._table, self._is_verbatim = None, False
+            return bool(text)
+        if self._advice_indent is not None and indent > self._advice_indent + 2:
+            return True
+        self._advice_indent = indent if ADVICE.match(text) else None
+        if self._advice_indent is not None:
+            self._table = None
+        elif text[0] == "-" and RULE.fullmatch(text):
+            self._rule(text, indent)
+        elif HEADINGS.match(text):
+            above = self._table if self._table and not self._table.rows else None
+            self._table = _Table(has_headings=True, has_top_rule=bool(above))
+        elif text[:8].lower() == "section:":
+            self._section, self._body, self._table = text[8:].strip(), "", None
+        elif not (self._heading(number, text) or self._row(number, text, indent)):
+            return self._between_tables(text)
+        return True
+
+    def _rule(self, text: str, indent: int) -> None:
+        table = self._table
+        if table and table.rows:
+            self._table = None
+            return
+        self._table = table = table or _Table(has_top_rule=True)
+        table.spans = [run.span() for run in re.finditer("-+", text)]
+        table.indent = indent
+
+    def _heading(self, number: int, text: str) -> bool:
+        """Read a process, device or kernel line."""
+        if text[0] == "[" and len(text) < 1000 and PROCESS_LINE.fullmatch(text):
+            self._close_launch()
+            self._builder.new_table()
+            self._is_verbatim, self._device, self._sizes = True, {}, LaunchSizes()
+            return True
+        if match := DEVICE_LINE.fullmatch(text):
+            self._device, self._table = {"device": match[1], "cc": match[2] or ""}, None
+            return True
+        if ", " not in text or not KERNEL_LINE_END.search(text[-300:]):
+            return False
+        end = SHAPES.search(text) or NAME_END.search(text)
+        if not end:
+            return False
+        cells = {**self._device, "kernel name": text[: end.start()]}
+        if end.re is SHAPES:
+            cells.update({"grid size": end[1], "block size": end[2]})
+        for name, value, invocations in KERNEL_FACT.findall(text, end.start()):
+            cells[name.lower() or "invocations"] = value or invocations
+        self._close_launch()
+        self._launch = launch_from(cells, number)
+        return True
+
+    def _between_tables(self, text: str) -> bool:
+        if self._launch and not self._is_started and (name := NVTX_RANGE.fullmatch(text)):
+            self._launch.nvtx = "/".join(filter(None, (self._launch.nvtx, name[1])))
+            return True
+        if "roofline" in self._section.lower() and re.search("Roofline|Achieved Value", text):
+            self._body = text
+            return True
+        return False
+
+    def _row(self, number: int, text: str, indent: int) -> bool:
+        table = self._table
+        if table and table.spans:
+            if table.rows and indent > table.indent + table.spans[0][1]:
+                return True  # a long value, wrapped
+            cells = _by_columns(text, table.spans) if len(table.spans) - 2 in STATISTICS else None
+            if cells and (indent == table.indent or is_value(cells[-1])):
+                self._require_full_width(number, text, table)
+                self._add(number, cells[0], cells[1], cells[2:])
+                return True
+        if not (table or self._launch or self._section):
+            return False
+        # Pasting can squeeze the spaces out, or drop the dashes.
+        row = parse_loose_row(text)
+        if row and len(row.values) == 1 and (table or (row.is_ncu and not self._is_verbatim)):
+            if table and table.has_top_rule and self._is_verbatim:
+                self._require_full_width(number, text, table)
+            self._add(number, row.name, row.values[0][1], [row.values[0][0]])
+            return True
+        name = re.split(r"\s{2,}", text, maxsplit=1)[0]
+        if table and table.spans and is_known(name) and name != text and _has_value(text):
+            raise InputError(f"cannot tell the columns of the row for {name} apart", number)
+        if table and not table.has_top_rule and table.rows and indent < table.indent:
+            self._table = None
+        return False
+
+    def _require_full_width(self, number: int, text: str, table: _Table) -> None:
+        is_last = number == self._document.lines.unterminated
+        if is_last and len(table.spans) == 3 and len(text) < table.spans[-1][1]:
+            raise cut_off("the last row stops short", number)
+
+    def _add(self, number: int, name: str, unit: str, values: list[str]) -> None:
+        # Without kernel lines, a name that returns starts the next launch.
+        key = (self._section, name)
+        is_repeat = key in self._seen and "roofline" not in self._section.lower()
+        if self._launch is None or (is_repeat and not (self._launch.kernel and self._is_verbatim)):
+            if self._launch is None or self._table is None or not self._table.rows:
+                self._builder.new_table()
+            section, table = self._section, self._table
+            self._close_launch()
+            self._launch, self._section, self._table = Launch(line=number), section, table
+        if not self._is_started:
+            self._document.start(self._launch)
+            self._is_started = True
+        self._seen.add(key)
+        self._row_count += 1
+        if self._table:
+            self._table.rows += 1
+        described = describe(name, unit, self._section, self._body, known_cc(self._launch))
+        for value, statistic in zip(values, STATISTICS[len(values)], strict=True):
+            self._builder.add(described, value, number, statistic)
+
+    def _close_launch(self) -> None:
+        if self._launch and self._is_started:
+            self._sizes.close(self._launch, self._row_count, self._builder.last_metric)
+        self._launch, self._is_started, self._row_count = None, False, 0
+        self._section, self._body, self._table = "", "", None
+        self._seen.clear()
+
+    def close(self, last_line: int) -> None:
+        """Refuse output that stops where ncu never stops. An excerpt may stop anywhere."""
+        launch, table = self._launch, self._table
+        if launch and not self._is_started:
+            raise cut_off("no metrics follow the kernel line", launch.line)
+        if not (launch and self._is_verbatim):
+            return
+        if table and (table.has_top_rule or not table.rows):
+            raise cut_off("the last table has no closing line", last_line)
+        self._sizes.require_whole(launch, self._row_count, self._builder.last_metric, launch.line)
+
+
+def _has_value(text: str) -> bool:
+    return is_value(text.rsplit(maxsplit=1)[-1])
+
+
+def _by_columns(text: str, spans: list[tuple[int, int]]) -> list[str] | None:
+    """Cut a row at the gaps between the dashes, if its own gaps are there."""
+    starts = [start for start, _ in spans]
+    if len(text) <= starts[-1] or any(text[start - 1] != " " for start in starts[1:]):
+        return None
+    cells = [text[start:end].strip() for start, end in zip(starts, [*starts[1:], None], strict=True)]
+    return None if is_value(cells[1]) else cells

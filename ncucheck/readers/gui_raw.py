@@ -1,0 +1,60 @@
+"""The GUI's raw export: a column for each launch, under the header `ID,0,1`."""
+
+from ncucheck.readers import limits
+from ncucheck.readers.delimited import Header, Rows
+from ncucheck.readers.document import Document, cut_off
+from ncucheck.readers.fields import Field, describe
+from ncucheck.readers.identity import is_identity, launch_from, whole_number
+from ncucheck.readers.labels import is_metric_name, plain, split_unit
+from ncucheck.readers.source import Numbered
+
+# Metrics come sorted by name, and every real export goes on past the device attributes.
+LAST_CERTAIN_PREFIX = "launch__"
+
+
+class GuiRaw:
+    @staticmethod
+    def matches(header: Header) -> bool:
+        ids = header.cells[1:]
+        return header.keys[:1] == ["id"] and bool(ids) and None not in map(whole_number, ids)
+
+    def __init__(self, header: Header, document: Document) -> None:
+        self._header, self._document = header, document
+        self._rows = Rows(header, document)
+        self._identity = {"id": header.cells[1:]}
+        self._metrics: list[tuple[Field, list[str], int]] = []
+
+    def read(self) -> Numbered | None:
+        width = len(self._header.cells)
+        for number, line in self._document.lines.numbered:
+            is_last = number == self._document.lines.unterminated
+            if is_last and line.count('"') % 2:
+                raise cut_off("a quoted cell is never closed", number)
+            cells = self._rows.cells(number, line)
+            name, unit = split_unit(cells[0]) if cells else ("", "")
+            if len(cells) < width and (is_metric_name(name) or (is_last and self._metrics)):
+                raise cut_off(f"the row has {len(cells)} of {width} cells", number)
+            if len(cells) < width or not name or plain(name) == "id":
+                return number, line
+            self._rows.accept(number, cells)
+            if is_identity(plain(name)):
+                self._identity[plain(name)] = cells[1:width]
+            elif "_" in name:
+                self._metrics.append((describe(name, unit), cells[1:width], number))
+                limits.enforce(len(self._metrics) * width, limits.CELLS, "cells", number)
+        return None
+
+    def close(self, at_end: bool) -> None:
+        names = [field.metric for field, _, _ in self._metrics]
+        if not any(map(is_metric_name, names)):
+            return  # some other table with an ID row
+        if names[-1] < LAST_CERTAIN_PREFIX and "device__attribute_architecture" in names:
+            raise cut_off("the metrics stop early", self._metrics[-1][2])
+        for place in range(len(self._header.cells) - 1):
+            identity = {name: cells[place] for name, cells in self._identity.items()}
+            self._document.start(launch_from(identity, self._header.line))
+            for field, cells, number in self._metrics:
+                self._document.builder.add(field, cells[place], number)
+            if name := identity.get("device name"):
+                field = describe("device__attribute_display_name", "")
+                self._document.builder.add(field, name, self._header.line)

@@ -1,0 +1,68 @@
+"""The columns that say which launch a row is about."""
+
+import math
+import re
+import sys
+from collections.abc import Mapping
+from functools import lru_cache
+
+from ncucheck.profile import Launch, Shape
+
+KERNEL_COLUMNS = ("kernel name", "demangled name", "function name", "kernel", "name")
+OTHER_COLUMNS = (
+    *("id", "process id", "process name", "host name", "kernel time", "context", "stream"),
+    *("block size", "grid size", "device", "device id", "device name", "cc", "invocations"),
+    *("mangled name", "original demangled name", "result type"),
+)
+# Ranges and graphs have no kernel: ncu prints these names in its place.
+NOT_KERNELS = {"range", "graph", "cmdlist"}
+NVTX_RANGE = re.compile(r'"[^:"]*:([^:"]*)')
+WHOLE_NUMBER = re.compile(r"\s*([0-9]{1,18})(?:\.0+)?\s*")
+
+
+def is_identity(column: str) -> bool:
+    return column in KERNEL_COLUMNS or column in OTHER_COLUMNS or "domain:" in column
+
+
+def whole_number(text: str) -> int | None:
+    match = WHOLE_NUMBER.fullmatch(text)
+    return int(match[1]) if match else None
+
+
+@lru_cache(maxsize=4096)
+def parse_shape(text: str) -> Shape | None:
+    """Read `(128, 1, 1)`, or a bare total."""
+    parts = text.strip(" ()").split(",")
+    # Dimensions are set apart by a comma and a space, so any other separator groups digits.
+    if len(parts) != 3 or (", " not in text and not text.strip().startswith("(")):
+        parts = re.split(r", +", text.strip(" ()"))
+    sizes = [whole_number(re.sub(r"[.,' \u00a0\u202f](?=[0-9]{3})", "", part)) for part in parts]
+    known = tuple(size for size in sizes if size is not None)
+    return known if len(known) == len(sizes) and len(known) in (1, 3) else None
+
+
+def parse_cc(text: str) -> float:
+    match = re.fullmatch(r"\s*([0-9]{1,2})(?:[.,]([0-9]))?0*\s*", text)
+    return float(f"{match[1]}.{match[2] or 0}") if match else math.nan
+
+
+def launch_from(cells: Mapping[str, str], line: int) -> Launch:
+    """Build a launch from its identity cells, keyed by lower-case column name."""
+    names = [name for column in KERNEL_COLUMNS if (name := cells.get(column, "").strip())]
+    kernel = next((name for name in names if not name.endswith("..")), names[0] if names else "")
+    ranges = [
+        name for key, cell in cells.items() if "domain:" in key for name in NVTX_RANGE.findall(cell)
+    ]
+    invocations = parse_shape(cells["invocations"]) if "invocations" in cells else None
+    return Launch(
+        kernel=sys.intern(kernel),
+        line=line,
+        id=whole_number(cells.get("id", "")),
+        grid=parse_shape(cells.get("grid size", "")),
+        block=parse_shape(cells.get("block size", "")),
+        device=sys.intern(cells.get("device", cells.get("device id", "")).strip()),
+        cc=parse_cc(cells.get("cc", "")),
+        nvtx="/".join(ranges),
+        invocations=max(invocations[0], 1) if invocations else 1,
+        is_kernel=kernel not in NOT_KERNELS,
+    )

@@ -1,0 +1,163 @@
+"""`ncu --csv`: a row for each launch and metric. Summaries have three value columns."""
+
+from operator import itemgetter
+
+from ncucheck.readers.builder import BATCH, MAXIMUM, MEAN, MINIMUM
+from ncucheck.readers.delimited import Header, Rows
+from ncucheck.readers.document import Document, LaunchSizes, cut_off, known_cc
+from ncucheck.readers.fields import describe
+from ncucheck.readers.identity import KERNEL_COLUMNS, is_identity, launch_from, whole_number
+from ncucheck.readers.source import Numbered
+
+VALUE_COLUMNS = {"metric value": MEAN, "average": MEAN, "minimum": MINIMUM, "maximum": MAXIMUM}
+LABEL_COLUMNS = ("metric name", "metric unit", "section name", "body item label")
+NEVER = "\0"  # no line starts with this
+
+
+class LongCsv:
+    @staticmethod
+    def matches(header: Header) -> bool:
+        keys = set(header.keys)
+        return (
+            "metric name" in keys
+            and not keys.isdisjoint(("metric value", "average"))
+            and not keys.isdisjoint(("id", *KERNEL_COLUMNS))
+        )
+
+    def __init__(self, header: Header, document: Document) -> None:
+        self._document, self._builder = document, document.builder
+        self._rows = Rows(header, document)
+        keys = header.keys
+        self._width, self._header_line = len(keys), header.line
+        self._identity = [key for key in keys if is_identity(key)]
+        places = [keys.index(key) for key in self._identity]
+        self._identity_of = itemgetter(*places, places[0])  # always a tuple
+        self._id_at = keys.index("id") if "id" in keys else None
+        # A column that the header lacks is read from an empty cell appended to the row.
+        labels = [keys.index(key) if key in keys else -1 for key in LABEL_COLUMNS]
+        self._labels_of = itemgetter(*labels)
+        self._values = [
+            (keys.index(key), kind) for key, kind in VALUE_COLUMNS.items() if key in keys
+        ]
+        value_at = self._values[0][0]
+        self._least_width = 1 + max(*places, *labels, *(at for at, _ in self._values))
+
+        # ncu's own column order and quoting allow a fast path that needs no CSV parsing.
+        self._prefix_width = max(places) + 1
+        self._has_fast_path = (
+            len(self._values) == 1
+            and value_at == self._least_width - 1
+            and all(at >= self._prefix_width or at == -1 for at in labels)
+        )
+        self._row_end = '"' if value_at == self._width - 1 else '",'
+        self._prefix = NEVER
+        self._shortcuts: dict[str, int] = {}
+
+        self._launches: dict[tuple[str, ...], tuple[int, object]] = {}
+        self._open: tuple[str, ...] = ()
+        self._row = -1
+        self._first_labels: object = None
+        self._cc: float | None = None
+        self._is_interleaved = False
+        self._sizes = LaunchSizes()
+        self._cells_before = 0
+
+    def read(self) -> Numbered | None:
+        builder = self._builder
+        texts, add_field, add_line = builder.texts, builder.field_ids.append, builder.lines.append
+        add_text, shortcut = texts.append, self._shortcuts.get
+        row_end, trim = self._row_end, -len(self._row_end)
+        prefix, skip = self._prefix, len(self._prefix)
+        for number, line in self._document.lines.numbered:
+            if line.startswith(prefix):
+                labels, _, value = line[skip:].rpartition('","')
+                field_id = shortcut(labels)
+                if field_id is not None and value.endswith(row_end) and len(texts) < 2 * BATCH:
+                    add_field(field_id)
+                    add_text(value[:trim])
+                    add_line(number)
+                    continue
+                if '","","","","' in labels and value.endswith('"') and not line.count('"') % 2:
+                    if number != self._document.lines.unterminated:
+                        continue  # ncu's own advice
+            if not self._parse(number, line):
+                return number, line
+            prefix, skip = self._prefix, len(self._prefix)
+        return None
+
+    def _parse(self, number: int, line: str) -> bool:
+        cells = self._rows.cells(number, line)
+        if not cells:
+            return False
+        if len(cells) < self._least_width or not self._is_row(cells):
+            self._rows.reject(number, line, cells)
+            return False
+        self._rows.accept(number, cells)
+        count = len(cells)
+        cells.append("")
+        labels = self._labels_of(cells)
+        if not labels[0].strip():  # ncu's own advice
+            if count < self._width and number == self._document.lines.unterminated:
+                raise cut_off(f"the row has {count} of {self._width} cells", number)
+            return True
+        if number == self._document.lines.unterminated:
+            self._require_row_end(number, line, count)
+
+        identity = self._identity_of(cells)
+        if identity != self._open or labels == self._first_labels:
+            self._switch(identity, labels, cells, number)
+        field = describe(*labels, self._cc)
+        for at, statistic in self._values:
+            self._builder.add(field, cells[at], number, statistic)
+        # The first metric always takes this path, as its return starts another launch.
+        if labels != self._first_labels and line.startswith(self._prefix):
+            key, _, value = line[len(self._prefix) :].rpartition('","')
+            if value == cells[self._values[0][0]] + self._row_end and len(self._shortcuts) < BATCH:
+                self._shortcuts[key] = self._builder.field_id(field)
+        return True
+
+    def _is_row(self, cells: list[str]) -> bool:
+        if self._id_at is not None:
+            return cells[self._id_at].isdigit() or whole_number(cells[self._id_at]) is not None
+        return self._labels_of([*cells, ""])[0].strip().lower() != "metric name"
+
+    def _require_row_end(self, number: int, line: str, count: int) -> None:
+        lost_value = line.startswith('"') and count == self._least_width and line[-1] != '"'
+        if lost_value or (count == self._least_width < self._width):
+            raise cut_off("the last row stops short", number)
+
+    def _switch(
+        self, identity: tuple[str, ...], labels: object, cells: list[str], number: int
+    ) -> None:
+        builder = self._builder
+        if self._open:
+            self._sizes.close(builder.launches[self._row], *self._size())
+        known = self._launches.get(identity)
+        if known and known[1] != labels:  # the rows were sorted by metric
+            self._is_interleaved = True
+            builder.resume(known[0])
+        else:
+            launch = launch_from(dict(zip(self._identity, identity, strict=False)), number)
+            known = self._document.start(launch), labels
+            if len(self._launches) < BATCH or self._is_interleaved:
+                self._launches[identity] = known
+        self._open, (self._row, self._first_labels) = identity, known
+        self._cells_before = builder.cell_count
+        cc = known_cc(builder.launches[self._row])
+        if cc != self._cc or self._is_interleaved:
+            self._shortcuts.clear()
+        self._cc = cc
+        if self._has_fast_path:
+            quoted = (cell.replace('"', '""') for cell in cells[: self._prefix_width])
+            self._prefix = '"' + '","'.join(quoted) + '","'
+
+    def _size(self) -> tuple[int, str]:
+        count = (self._builder.cell_count - self._cells_before) // len(self._values)
+        return count, self._builder.last_metric
+
+    def close(self, at_end: bool) -> None:
+        if not self._open:
+            raise cut_off("no launches follow the header", self._header_line)
+        if at_end and not self._is_interleaved:
+            launch = self._builder.launches[self._row]
+            self._sizes.require_whole(launch, *self._size(), launch.line)

@@ -1,0 +1,85 @@
+"""Names what a file is when it holds no ncu results, and what to do about it."""
+
+import re
+from collections.abc import Iterable
+
+from ncucheck.errors import ForeignFile, InputError
+from ncucheck.readers.run_log import RunLog
+
+AMD_COUNTERS = r"\b(?:SQ_(?:INSTS|WAVES)\w*|TCC_\w+|GRBM_\w+)\b"
+AMD = "AMD rocprof output; ncucheck reads only NVIDIA Nsight Compute profiles"
+OTHER_TOOLS = [
+    (
+        r"NVPROF is profiling|^==[0-9]+== (?:Profiling|Metric|Event) result"
+        r"|Invocations\W+(?:Metric Name\W+Metric Description|Event Name)"
+        r"|Type\W+Time\(%\)\W+Time\W+Calls",
+        "nvprof output, not Nsight Compute; profile again with ncu",
+    ),
+    (
+        r"Time ?\(%\)\W+Total Time|Start ?\(\w+\)\W+Duration ?\(\w+\)|\.nsys-rep\b",
+        "Nsight Systems (nsys) output, which has no hardware counters; profile again with ncu",
+    ),
+    (
+        r"Intel\W*(?:R\W*)?Advisor|Self GFLOPS",
+        "Intel Advisor output; to chart its figures, use ncucheck roofline --points",
+    ),
+    (rf"{AMD_COUNTERS}|Dispatch_ID\W+\w*|\bHBMBw\b|KernelName\W+gpu-id", AMD),
+]
+LOGGED_CAUSES = [
+    (
+        "ERR_NVGPUCTRPERM",
+        "ncu had no permission to read the GPU's counters (ERR_NVGPUCTRPERM); "
+        "run it as an administrator, or have counter access opened to all users",
+    ),
+    (
+        "No kernels were profiled",
+        "ncu logged that no kernels were profiled; check that the program ran, "
+        "and check --kernel-name and --target-processes",
+    ),
+]
+
+
+def refuse_other_tools(head: list[str]) -> None:
+    """Raise if the first lines are another profiler's."""
+    text = "\n".join(head)
+    if text.startswith("version https://git-lfs"):
+        raise InputError("a Git LFS pointer, not the profile itself; run git lfs pull")
+    for pattern, cause in OTHER_TOOLS:
+        if re.search(pattern, text, re.IGNORECASE | re.MULTILINE):
+            raise ForeignFile(cause)
+
+
+def refuse_other_metrics(metrics: Iterable[str]) -> None:
+    """Raise if a table under ncu's header holds another vendor's counters."""
+    names = [name for name in metrics if not name.startswith("launch__")]
+    if not any("__" in name for name in names) and re.search(AMD_COUNTERS, " ".join(names)):
+        raise ForeignFile(AMD)
+
+
+def no_results(log: RunLog, head: list[str]) -> InputError:
+    errors = [(text, line) for kind, text, line in log.messages if kind == "ERROR"]
+    for marker, cause in LOGGED_CAUSES:
+        for _, text, line in log.messages:
+            if marker.lower() in text.lower():
+                return InputError(cause, line)
+    if errors:
+        text, line = errors[0]
+        return InputError(
+            f"an ncu log with no results: the run failed ({text[:200].rstrip('.')}); "
+            "mend that and profile again",
+            line,
+        )
+    for _, text, line in log.messages:
+        if text.startswith("Report:"):
+            report = re.split(r"[\\/]", text)[-1].removeprefix("Report:").strip()
+            return InputError(f"an ncu log whose results went to {report}; check that file", line)
+    if log.messages:
+        return InputError("an ncu log with no launches in it; the run may have been cut off")
+    if not any(line.strip() for line in head):
+        return InputError("the file is empty")
+    if re.match(r'"ID"(?:,"Process ID"|,?"?[\w ]*$)', head[0]):
+        return InputError("the header is incomplete: the file is cut off or damaged", 1)
+    return ForeignFile(
+        "not an Nsight Compute profile: no ncu table, metric or label in it; "
+        "export one with ncu --csv --page raw"
+    )

@@ -1,0 +1,110 @@
+"""ncu's own log lines: pass counts, control modes and errors, kept run by run."""
+
+import re
+from dataclasses import dataclass, field
+
+from ncucheck.ncu_command import NcuCommand
+from ncucheck.profile import Launch, Settings
+
+LOG_LINE = re.compile(r"==(PROF|ERROR|WARNING)==\s*(.*)", re.IGNORECASE)
+PROFILING = re.compile(r'Profiling "(.*?)(?:\.\.\.)?"(?: - ([0-9]{1,9}))?')
+PASSES = re.compile(r"(?:^|\s)- ([0-9]{1,6}) pass(?:es)?\b")
+APPLICATION_PASS = re.compile(r"Application replay pass ([0-9]{1,6})")
+MOST_MESSAGES = 200
+
+
+@dataclass(slots=True)
+class Profiled:
+    """One progress line."""
+
+    name: str
+    passes: int | None = None
+
+
+@dataclass
+class Run:
+    """One invocation of ncu. A file may hold several, one after another."""
+
+    settings: Settings = field(default_factory=Settings)
+    profiled: dict[object, Profiled] = field(default_factory=dict)
+    rows: list[int] = field(default_factory=list)
+    device_attributes: dict[str, dict[str, tuple[str, int]]] = field(default_factory=dict)
+
+    def assign_passes(self, launches: list[Launch]) -> None:
+        entries = list(self.profiled.values())
+        own = [launches[row] for row in self.rows]
+        pairs = list(zip(entries, own, strict=False))
+        if len(entries) == len(own) and all(entry.name in one.kernel for entry, one in pairs):
+            for entry, launch in pairs:
+                launch.passes = entry.passes
+            return
+        counts = {(entry.name, entry.passes) for entry in entries}
+        by_kernel = {
+            kernel: {passes for name, passes in counts if name in kernel or not kernel}
+            for kernel in {launch.kernel for launch in own}
+        }
+        for launch in own:
+            if len(by_kernel[launch.kernel]) == 1:
+                (launch.passes,) = by_kernel[launch.kernel]
+
+
+def apply_command(settings: Settings, text: str) -> None:
+    """Take the control modes from ncu's stored command line."""
+    command = NcuCommand.parse(text)
+    settings.command = text.strip()
+    # The default clock mode depends on the version and the GPU, so it is never assumed.
+    settings.clock_control = command.get("--clock-control") or settings.clock_control
+    settings.cache_control = command.get("--cache-control") or settings.cache_control or "all"
+    settings.replay_mode = command.get("--replay-mode") or settings.replay_mode or "kernel"
+
+
+class RunLog:
+    def __init__(self) -> None:
+        self.runs = [Run()]
+        self.messages: list[tuple[str, str, int]] = []  # kind, text, line
+        self._awaiting_passes: Profiled | None = None
+
+    @property
+    def run(self) -> Run:
+        return self.runs[-1]
+
+    def next_run(self) -> None:
+        if self.run.rows:
+            self.runs.append(Run())
+
+    def observe(self, number: int, line: str) -> bool:
+        """Take note of a line, and say whether it was ncu's log."""
+        match = LOG_LINE.search(line) if "==" in line else None
+        if match:
+            self._message(match[1].upper(), match[2].strip(), number)
+        # Program output can split a progress line, so its end may come alone.
+        if self._awaiting_passes and (passes := PASSES.search(line)):
+            self._awaiting_passes.passes = int(passes[1])
+            if self._awaiting_passes.name != "range":
+                self.run.settings.replay_mode = self.run.settings.replay_mode or "kernel"
+            self._awaiting_passes = None
+            return True
+        return bool(match)
+
+    def _message(self, kind: str, text: str, number: int) -> None:
+        progress = PROFILING.match(text)
+        if progress or text.startswith(("Connected to", "Note: Running with")):
+            self.next_run()
+        if len(self.messages) < MOST_MESSAGES and not progress:
+            self.messages.append((kind, text, number))
+        elif kind == "ERROR" or text.startswith("Report:") or not self.messages:
+            self.messages[-1:] = [(kind, text, number)]
+        settings = self.run.settings
+        if progress:
+            replay = APPLICATION_PASS.search(text)
+            key = (progress[1], progress[2]) if replay else number
+            entry = self.run.profiled.setdefault(key, Profiled(progress[1]))
+            self._awaiting_passes = None if replay else entry
+            if replay:
+                entry.passes, settings.replay_mode = int(replay[1]), "application"
+        elif kind == "ERROR":
+            settings.logged_error = settings.logged_error or text[:200]
+        elif "unmodified GPU clocks" in text:
+            settings.clock_control = "none"
+        elif "uncontrolled GPU caches" in text:
+            settings.cache_control = "none"
