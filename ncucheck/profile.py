@@ -101,6 +101,11 @@ class Profile:
             raise InputError(f"{metric} is {text[:40]!r}, which is not a number", line)
         return column
 
+    def present_metrics(self) -> list[str]:
+        """The metrics that at least one launch has."""
+        present = np.count_nonzero(self.cells.states, axis=0)
+        return [metric for metric, column in self.columns.items() if present[column]]
+
     def metrics_of(self, row: int) -> dict[str, float | str]:
         """One launch's values, leaving out the absent ones."""
         states, values = self.cells.states[row].tolist(), self.cells.values[row].tolist()
@@ -118,10 +123,10 @@ class Profile:
             "id": [row if one.id is None else one.id for row, one in enumerate(self.launches)],
             "kernel": [launch.kernel for launch in self.launches],
         }
-        for metric, column in self.columns.items():
-            values = self.cells.values[:, column]
+        for metric in self.present_metrics():
+            values = self.cells.values[:, self.columns[metric]]
             if metric in self.texts:
                 data[metric] = [self.texts[metric].get(*cell) for cell in enumerate(values)]
-            elif self.cells.states[:, column].any():
+            else:
                 data[metric] = values
         return pd.DataFrame(data).rename_axis("launch")

@@ -30,7 +30,9 @@ def naming(path: str) -> Iterator[None]:
         raise
 
 
-def read_profile(path: str, decimal: str | None = None, progress: Progress | None = None) -> Profile:
+def read_profile(
+    path: str, decimal: str | None = None, progress: Progress | None = None
+) -> Profile:
     with naming(path):
         if path == STDIN:
             return read_stream(sys.stdin.buffer, path, decimal, progress)

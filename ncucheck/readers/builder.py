@@ -172,7 +172,8 @@ class Builder:
         cells.lines.ravel()[places] = lines[kept]
         is_word = (forms[kept] == State.TEXT) & (cells.states.ravel()[places] == State.TEXT)
         for cell, place in zip(kept[is_word].tolist(), places[is_word].tolist(), strict=True):
-            self.add_word(*divmod(place, len(self._metrics)), self.texts[cell].strip())
+            row, column = divmod(place, len(self._metrics))
+            self.add_word(row, column, self.texts[cell].strip())
 
     def _unit_holds(self, field_id: int, value: float, line: int) -> bool:
         field = self._field_list[field_id]

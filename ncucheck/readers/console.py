@@ -200,5 +200,7 @@ def _by_columns(text: str, spans: list[tuple[int, int]]) -> list[str] | None:
     starts = [start for start, _ in spans]
     if len(text) <= starts[-1] or any(text[start - 1] != " " for start in starts[1:]):
         return None
-    cells = [text[start:end].strip() for start, end in zip(starts, [*starts[1:], None], strict=True)]
+    cells = [
+        text[start:end].strip() for start, end in zip(starts, [*starts[1:], None], strict=True)
+    ]
     return None if is_value(cells[1]) else cells

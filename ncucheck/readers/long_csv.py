@@ -7,10 +7,12 @@ from ncucheck.readers.delimited import Header, Rows
 from ncucheck.readers.document import Document, LaunchSizes, cut_off, known_cc
 from ncucheck.readers.fields import describe
 from ncucheck.readers.identity import KERNEL_COLUMNS, is_identity, launch_from, whole_number
+from ncucheck.readers.labels import plain
 from ncucheck.readers.source import Numbered
 
 VALUE_COLUMNS = {"metric value": MEAN, "average": MEAN, "minimum": MINIMUM, "maximum": MAXIMUM}
 LABEL_COLUMNS = ("metric name", "metric unit", "section name", "body item label")
+NO_METRIC = '","","","","'  # a row of ncu's own advice has no metric name, unit or value
 NEVER = "\0"  # no line starts with this
 
 
@@ -63,12 +65,12 @@ class LongCsv:
         self._cells_before = 0
 
     def read(self) -> Numbered | None:
-        builder = self._builder
+        builder, lines = self._builder, self._document.lines
         texts, add_field, add_line = builder.texts, builder.field_ids.append, builder.lines.append
         add_text, shortcut = texts.append, self._shortcuts.get
         row_end, trim = self._row_end, -len(self._row_end)
         prefix, skip = self._prefix, len(self._prefix)
-        for number, line in self._document.lines.numbered:
+        for number, line in lines.numbered:
             if line.startswith(prefix):
                 labels, _, value = line[skip:].rpartition('","')
                 field_id = shortcut(labels)
@@ -77,9 +79,8 @@ class LongCsv:
                     add_text(value[:trim])
                     add_line(number)
                     continue
-                if '","","","","' in labels and value.endswith('"') and not line.count('"') % 2:
-                    if number != self._document.lines.unterminated:
-                        continue  # ncu's own advice
+                if NO_METRIC in labels and value.endswith('"') and number != lines.unterminated:
+                    continue
             if not self._parse(number, line):
                 return number, line
             prefix, skip = self._prefix, len(self._prefix)
@@ -119,7 +120,7 @@ class LongCsv:
     def _is_row(self, cells: list[str]) -> bool:
         if self._id_at is not None:
             return cells[self._id_at].isdigit() or whole_number(cells[self._id_at]) is not None
-        return self._labels_of([*cells, ""])[0].strip().lower() != "metric name"
+        return plain(self._labels_of([*cells, ""])[0]) != "metric name"
 
     def _require_row_end(self, number: int, line: str, count: int) -> None:
         lost_value = line.startswith('"') and count == self._least_width and line[-1] != '"'

@@ -17,7 +17,9 @@ HAS_VALUE = re.compile(r"[0-9]|nan|n/a", re.IGNORECASE)
 NAMED_VALUE = re.compile(r"[\s>*`|-]*([\w.]+)[`*]*[\s:=|]+(?:[\w/%]+\s+)?([-+]?[0-9]\S*)")
 NOT_LAUNCH_HEADINGS = re.compile(r"(metric )?(units?|value|description|notes?)|", re.IGNORECASE)
 # Columns that compare launches instead of being one.
-CHANGE_HEADINGS = re.compile(r"change|delta|diff|speed.?up|improve|gain|ratio|\u0394", re.IGNORECASE)
+CHANGE_HEADINGS = re.compile(
+    r"change|delta|diff|speed.?up|improve|gain|ratio|\u0394", re.IGNORECASE
+)
 SUMMARY_HEADINGS = {"minimum": MINIMUM, "maximum": MAXIMUM, "average": MEAN}
 
 

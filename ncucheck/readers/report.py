@@ -51,7 +51,11 @@ class _Stream:
             if not self.has_more():
                 raise self.damage("it ends inside a block")
             part = self._chunk[self._at : self._at + size]
-            self._at, self.offset, size = self._at + len(part), self.offset + len(part), size - len(part)
+            self._at, self.offset, size = (
+                self._at + len(part),
+                self.offset + len(part),
+                size - len(part),
+            )
             if keep:
                 parts.append(part)
         return b"".join(parts)

@@ -51,9 +51,8 @@ class WideCsv:
                 if number == self._document.lines.unterminated and line[0] == '"' != line[-1]:
                     raise cut_off("the last row stops short", number)
             self._rows.accept(number, cells)
-            if id_at is not None and whole_number(cells[id_at]) is not None:
-                self._add(number, cells[:width])
-            elif any(is_value(cells[at]) for at in self._metric_places):
+            has_id = id_at is not None and whole_number(cells[id_at]) is not None
+            if has_id or any(is_value(cells[at]) for at in self._metric_places):
                 self._add(number, cells[:width])
             elif self._field_ids is None:
                 self._use_units(cells)

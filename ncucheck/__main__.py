@@ -1,0 +1,35 @@
+"""The `ncucheck` process: sets up the environment, and turns every failure into an exit status."""
+
+import gc
+import io
+import os
+import sys
+
+INTERRUPTED, NOT_CHECKED = 130, 2
+
+
+def main() -> None:
+    # numpy's BLAS would start a thread for each core, for work that ncucheck never does.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(100_000)  # reading makes many small objects and no cycles
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        from ncucheck.cli import app
+
+        app(prog_name="ncucheck")
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)
+    except Exception as error:
+        if os.environ.get("NCUCHECK_DEBUG"):
+            raise
+        print(
+            f"ncucheck: internal error ({error!r}); set NCUCHECK_DEBUG=1 for a traceback to report",
+            file=sys.stderr,
+        )
+        sys.exit(NOT_CHECKED)
+
+
+if __name__ == "__main__":
+    main()

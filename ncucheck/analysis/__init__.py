@@ -1,0 +1,1 @@
+"""Answers beyond findings: verdicts, comparisons, peaks and rooflines."""

@@ -1,0 +1,89 @@
+"""Pairs the kernels of two profiles, which may be in different layouts."""
+
+import re
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ncucheck.errors import UserError
+from ncucheck.formatting import CAST, function_name
+from ncucheck.patterns import kernel_matches
+from ncucheck.profile import Indexes
+from ncucheck.quantities import Pair, Quantities
+
+# ncu drops casts and scopes from the names it prints, but not from those that it stores.
+SPELLING = re.compile(CAST.pattern + r"|(?:\b\w+|<?\bunnamed>)::|\s+")
+NAME_FORMS: list[Callable[[str], str]] = [str, lambda name: SPELLING.sub("", name), function_name]
+
+
+@dataclass(eq=False)
+class _Group:
+    """The launches of one kernel with one shape."""
+
+    kernel: str
+    shape: tuple[float, float]
+    rows: list[int]
+
+
+@dataclass
+class Matching:
+    pairs: list[Pair]
+    only_before: list[str]
+    only_after: list[str]
+
+
+def _groups(q: Quantities) -> list[_Group]:
+    sizes = list(
+        zip(*(np.fmax(q[n], 0).tolist() for n in ("grid_size", "block_size")), strict=True)
+    )
+    groups: dict[Hashable, _Group] = {}
+    for kernel, rows in q.kernels.items():
+        for row in rows.tolist():
+            groups.setdefault((kernel, sizes[row]), _Group(kernel, sizes[row], [])).rows.append(row)
+    return list(groups.values())
+
+
+def _rows(groups: list[_Group]) -> Indexes:
+    return np.sort(np.concatenate([group.rows for group in groups]))
+
+
+def match_kernels(before: Quantities, after: Quantities, renames: Sequence[str] = ()) -> Matching:
+    sides = [_groups(before), _groups(after)]
+    both_lone = len(before.kernels) == len(after.kernels) == 1
+    pairs: list[Pair] = []
+    taken: set[_Group] = set()
+
+    def pair(old: list[_Group], new: list[_Group]) -> None:
+        pairs.append(Pair(_rows(old), _rows(new)))
+        taken.update(old, new)
+
+    def pair_by(name_of: Callable[[str], str], with_shape: bool) -> None:
+        buckets: list[dict[Hashable, list[_Group]]] = [{}, {}]
+        for bucket, groups in zip(buckets, sides, strict=True):
+            for group in groups:
+                if group not in taken:
+                    key = name_of(group.kernel), with_shape and group.shape
+                    bucket.setdefault(key, []).append(group)
+        for shared in [found for found in buckets[0] if found in buckets[1]]:
+            candidates = [bucket[shared] for bucket in buckets]
+            if all(len({group.kernel for group in own}) == 1 for own in candidates):
+                pair(*candidates)
+
+    for rename in renames:
+        if "=" not in rename:
+            raise UserError(f"--pair {rename}: write it as OLD=NEW")
+        named = []
+        for groups, q, name in zip(sides, (before, after), rename.split("=", 1), strict=True):
+            named.append([g for g in groups if g not in taken and kernel_matches(g.kernel, name)])
+            if not named[-1]:
+                raise UserError(f"--pair {rename}: no kernel in {q.profile.path} matches {name!r}")
+        pair(*named)
+    for name_of in NAME_FORMS:
+        pair_by(name_of, with_shape=True)
+        pair_by(name_of, with_shape=False)
+    if both_lone:
+        pair_by(lambda _: "", with_shape=False)
+
+    left = [list(dict.fromkeys(g.kernel for g in groups if g not in taken)) for groups in sides]
+    return Matching(sorted(pairs, key=lambda found: found.before[0]), *left)

@@ -1,0 +1,56 @@
+"""Every active rule, evaluated over one profile."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from ncucheck.config import Config
+from ncucheck.engine.evaluate import NOT_APPLICABLE, UNCHECKED, Outcome, evaluate
+from ncucheck.engine.findings import findings_of
+from ncucheck.engine.rule import Rule
+from ncucheck.formatting import distinct_names
+from ncucheck.profile import Profile
+from ncucheck.quantities import Quantities
+from ncucheck.quantities.core import median
+from ncucheck.readers import naming
+from ncucheck.report import FileResult, Finding, Unchecked
+from ncucheck.severity import rank
+
+
+@dataclass
+class Assessment:
+    quantities: Quantities
+    outcomes: list[Outcome]
+    findings: list[Finding]  # worst first
+    result: FileResult
+
+
+def quantities_of(profile: Profile, config: Config) -> Quantities:
+    included = None
+    if config.include_kernels or config.exclude_kernels:
+        kernels = [launch.kernel for launch in profile.launches]
+        wanted = set(filter(config.includes_kernel, set(kernels)))
+        included = np.array([kernel in wanted for kernel in kernels])
+    return Quantities(profile, config.expectations_for(profile.path), included)
+
+
+def assess(q: Quantities, rules: Iterable[Rule]) -> Assessment:
+    with naming(q.profile.path):
+        outcomes = [evaluate(rule, q) for rule in rules]
+        findings = [finding for outcome in outcomes for finding in findings_of(outcome)]
+        findings.sort(key=lambda finding: -rank(finding.severity))
+        return Assessment(q, outcomes, findings, _result(q, outcomes))
+
+
+def _result(q: Quantities, outcomes: list[Outcome]) -> FileResult:
+    result = FileResult(q.profile.path, q.count, excluded_launches=q.count - int(q.included.sum()))
+    for outcome in outcomes:
+        if count := np.count_nonzero(outcome.results == UNCHECKED):
+            result.unchecked.append(Unchecked(outcome.rule.id, outcome.missing(), int(count)))
+        elif np.count_nonzero(outcome.results != NOT_APPLICABLE):
+            result.checked.append(outcome.rule.id)
+    if (clock := median(q["steady_clock"])) > 0 and np.isfinite(clock):
+        result.clock_mhz = round(clock / 1e6, 1)
+    result._kernel_names = distinct_names([launch.kernel for launch in q.launches])
+    return result

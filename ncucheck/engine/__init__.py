@@ -1,0 +1,1 @@
+"""Loads rules, and evaluates them over every launch of a profile at once."""

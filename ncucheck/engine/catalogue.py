@@ -1,0 +1,56 @@
+"""Finds and loads rule files."""
+
+import tomllib
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+
+from ncucheck.documents import read_document, validate
+from ncucheck.engine.rule import Rule, compile_rule
+from ncucheck.errors import UserError, did_you_mean
+
+FAMILIES = ("impossible", "replay", "saturation", "clocks", "comparing", "flops")
+
+
+def builtin_folder() -> Path:
+    package = Path(__file__).resolve().parent.parent
+    return package / "_rules" if (package / "_rules").is_dir() else package.parent / "rules"
+
+
+@cache
+def builtin_rules() -> dict[str, Rule]:
+    # The test suite validates these files, which spares every run the import of jsonschema.
+    rules = (
+        compile_rule(tomllib.loads(path.read_text(encoding="utf-8")), family, is_builtin=True)
+        for family in FAMILIES
+        for path in sorted((builtin_folder() / family).glob("*.toml"))
+    )
+    return {rule.id: rule for rule in rules}
+
+
+def load_rules(paths: Iterable[Path]) -> dict[str, Rule]:
+    """Load a user's rule files, and the folders of them."""
+    rules: dict[str, Rule] = {}
+    for given in paths:
+        files = sorted(given.rglob("*.toml")) if given.is_dir() else [given]
+        if not files:
+            raise UserError(f"{given}: no .toml rule files in this folder")
+        for path in files:
+            data = read_document(path)
+            validate(data, "rule", path)
+            is_builtin = path.resolve().is_relative_to(builtin_folder())
+            try:
+                rule = compile_rule(data, "custom", is_builtin)
+            except UserError as error:
+                raise UserError(f"{path}: {error}") from None
+            if rule.id in rules:
+                raise UserError(f"{path}: another file also defines the rule {rule.id!r}")
+            rules[rule.id] = rule
+    return rules
+
+
+def find_rule(rules: dict[str, Rule], rule_id: str) -> Rule:
+    if rule_id not in rules:
+        hint = did_you_mean(rule_id, rules) or "; see ncucheck list-rules"
+        raise UserError(f"unknown rule {rule_id!r}{hint}")
+    return rules[rule_id]

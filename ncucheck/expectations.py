@@ -1,0 +1,25 @@
+"""What the user says a profile should show."""
+
+from dataclasses import dataclass
+
+CLOCK_MODES = ("base", "boost", "force-boost", "none", "locked")
+
+
+@dataclass(frozen=True)
+class Claim:
+    kernel: str = "*"
+    path: str = "*"
+    gflops: float | None = None
+    gbps: float | None = None
+    is_flag: bool = False  # from the command line, so it must find its kernel
+
+
+@dataclass(frozen=True)
+class Expectations:
+    gpu: str | None = None
+    sm_count: int | None = None
+    clock_mhz: float | None = None
+    clock_control: str | None = None
+    cache_control: str | None = None
+    replay_mode: str | None = None
+    claims: tuple[Claim, ...] = ()

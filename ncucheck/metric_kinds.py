@@ -1,0 +1,39 @@
+"""What kind of figure a metric is, going by its name. Rules cast doubt on kinds."""
+
+import re
+from functools import lru_cache
+
+# Time series from the samplers are not one rate of one launch.
+SAMPLED = re.compile(r"pcsamp_|pmsampl|\.Triage|_realtime\.|^PM Sampling /|Stall Sampling")
+KINDS = {
+    "launch": r"^(?:launch|device|profiler)__|^sm__maximum_warps|\.peak_sustained$",
+    "hit-rate": r"hit_rate\w*\.(?:pct|ratio)$|(?i:hit.?rate).* \[%\]$",
+    "occupancy": r"^sm(?:sp)?__warps_active\.avg\.p|^sm__active_warps_avg_per",
+    "throughput": r"\.pct_of_peak_|_sol_pct$",
+    "clock": r"__cycles_elapsed\.\w+\.per_second$|__frequency$",
+    "rate": r"\.per_second$",
+    "time": r"^gpu__time_",
+    "ratio": r"\.pct$|\.ratio$|\.per_cycle_|_pct$",
+    "cycles": r"cycles",
+    "count": r"__",
+}
+# Narrower kinds, held beside the first of KINDS that fits.
+SUBKINDS = {
+    "l2-hit-rate": r"^lts__.*hit_rate|(?i:\bl2.*hit.?rate)",
+    "traffic": r"^(?:dram|lts)__(?:t_)?(?:bytes|sectors)",
+    "flops": r"_op_[dfh](?:add|mul|fma)2?_pred_on|^sm__ops_path_tensor",
+}
+ALL_KINDS = (*KINDS, *SUBKINDS, "sampled")
+_KINDS = [(kind, re.compile(pattern)) for kind, pattern in KINDS.items()]
+_SUBKINDS = [(kind, re.compile(pattern)) for kind, pattern in SUBKINDS.items()]
+
+
+@lru_cache(maxsize=1 << 15)
+def kinds_of(metric: str) -> frozenset[str]:
+    if SAMPLED.search(metric):
+        return frozenset({"sampled"})
+    # A label with no metric name behind it gets the strictest general treatment.
+    main = next((kind for kind, pattern in _KINDS if pattern.search(metric)), "ratio")
+    if main == "launch":
+        return frozenset({main})
+    return frozenset({main, *(kind for kind, pattern in _SUBKINDS if pattern.search(metric))})

@@ -1,0 +1,255 @@
+"""The registry of quantities, and their values over one profile."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ncucheck.expectations import Expectations
+from ncucheck.profile import Floats, Indexes, Mask, Profile
+
+# One entry a launch. Missing is nan, or "" for the unit "text". The unit "flag" is 1 or 0.
+Values = NDArray[Any]
+Family = Callable[[str], object]
+
+
+class Read(NamedTuple):
+    """Values that stand in the file as they are, with the column of each; -1 for none."""
+
+    values: Floats
+    columns: Indexes | int
+
+
+Compute = Callable[["Quantities"], Values | Read]
+
+
+@dataclass(frozen=True)
+class Quantity:
+    name: str
+    unit: str
+    doc: str
+    needs: tuple[str, ...]  # metrics to collect, or a description of what else is needed
+    compute: Compute
+    is_public: bool
+
+
+QUANTITIES: dict[str, Quantity] = {}
+
+
+def quantity(unit: str, *needs: str, public: bool = False) -> Callable[[Compute], Compute]:
+    def register(compute: Compute) -> Compute:
+        define(compute.__name__, unit, compute.__doc__ or "", needs, compute, public)
+        return compute
+
+    return register
+
+
+def define(
+    name: str, unit: str, doc: str, needs: Sequence[str], compute: Compute, public: bool = False
+) -> None:
+    QUANTITIES[name] = Quantity(name, unit, doc, tuple(needs), compute, public)
+
+
+def from_metrics(name: str, unit: str, doc: str, *metrics: str, public: bool = False) -> None:
+    """Define a quantity as the first of some metrics that a launch has."""
+    define(name, unit, doc, metrics[:1], lambda q: q.read(*metrics), public)
+
+
+class Pair(NamedTuple):
+    """The launches of one kernel on the two sides of a comparison."""
+
+    before: Indexes
+    after: Indexes
+
+
+@lru_cache(maxsize=256)
+def _members(family: Family, metrics: tuple[str, ...]) -> list[str]:
+    return [metric for metric in metrics if family(metric)]
+
+
+class Quantities:
+    """Computes each quantity at most once for a profile."""
+
+    def __init__(
+        self,
+        profile: Profile,
+        expected: Expectations | None = None,
+        included: Mask | None = None,
+        before: Quantities | None = None,
+        pairs: Sequence[Pair] = (),
+        focus: str | None = None,
+    ) -> None:
+        self.profile, self.launches, self.count = profile, profile.launches, len(profile)
+        self.expected = expected or Expectations()
+        self.included = np.ones(self.count, bool) if included is None else included
+        self.before, self.pairs = before, pairs
+        self.focus = focus  # narrows "the worst of a family" to this one metric
+        self.missing = self.constant(math.nan)
+        self.missing.flags.writeable = False
+        self._values: dict[str, Values] = {}
+        self._columns: dict[str, Indexes | int] = {}
+        self._metrics = tuple(profile.columns)
+
+    def __getitem__(self, name: str) -> Values:
+        values = self._values.get(name)
+        if values is None:
+            if name in QUANTITIES:
+                with np.errstate(all="ignore"):
+                    result = QUANTITIES[name].compute(self)
+            else:
+                result = self.read(name)
+            if isinstance(result, Read):
+                values, self._columns[name] = result
+            else:
+                values = result
+            self._values[name] = values
+        return values
+
+    def focused_on(self, metric: str) -> Quantities:
+        return Quantities(self.profile, self.expected, self.included, focus=metric)
+
+    def constant(self, value: float | None) -> Floats:
+        values = np.empty(self.count)
+        values.fill(math.nan if value is None else value)
+        return values
+
+    def read(self, *metrics: str) -> Read:
+        """The first of these metrics that each launch has."""
+        found = Read(self.missing, -1)
+        for metric in metrics:
+            column = self.profile.numeric_column(metric)
+            if column is None:
+                continue
+            values = self.profile.cells.values[:, column]
+            if found.values is self.missing:
+                found = Read(values, column)
+            else:
+                gaps = np.isnan(found.values) & ~np.isnan(values)
+                found = Read(
+                    np.where(gaps, values, found.values), np.where(gaps, column, found.columns)
+                )
+            if len(metrics) == 1 or not np.isnan(found.values).any():
+                break
+        return found
+
+    def metric(self, *metrics: str) -> Floats:
+        return self.read(*metrics).values
+
+    def family(self, family: Family) -> list[str]:
+        return _members(family, self._metrics)
+
+    def extreme(self, metrics: Iterable[str], badness: Callable[[Floats], Floats]) -> Read:
+        """Each launch's worst value among some metrics, looking at a summary's extremes too."""
+        profile = self.profile
+        columns = [
+            column
+            for metric in metrics
+            for column in (
+                profile.numeric_column(metric),
+                profile.minima.get(metric),
+                profile.maxima.get(metric),
+            )
+            if column is not None
+        ]
+        if len(columns) < 2:
+            return Read(profile.cells.values[:, columns[0]], columns[0]) if columns else self.read()
+        block = profile.cells.values[:, columns]
+        worst = np.fmax(badness(block), -np.inf).argmax(axis=1)
+        return Read(block[self.rows, worst], np.array(columns)[worst])
+
+    def worst_of(self, family: Family, badness: Callable[[Floats], Floats] = np.positive) -> Read:
+        """`extreme` over a family, or over the focus alone."""
+        members = self.family(family)
+        return self.extreme((m for m in members if self.focus in (None, m)), badness)
+
+    def margin(self, name: str) -> Floats | float:
+        """Half of the last printed digit: how far the true value may be from the one read."""
+        self[name]
+        columns = self._columns.get(name, -1)
+        if isinstance(columns, int) and columns < 0:
+            return 0.0
+        digits = self.profile.cells.last_digits[self.rows, columns]
+        return np.where(np.asarray(columns) < 0, 0, 0.5 * 10.0**digits)
+
+    def column_of(self, name: str, row: int) -> int | None:
+        """Where a quantity's value stands in the file; None if it was inferred."""
+        self[name]
+        columns = self._columns.get(name, -1)
+        column = columns if isinstance(columns, int) else int(columns[row])
+        return column if column >= 0 and self.profile.cells.states[row, column] else None
+
+    @cached_property
+    def metric_at(self) -> dict[int, str]:
+        tables = (self.profile.columns, self.profile.minima, self.profile.maxima)
+        return {column: metric for table in tables for metric, column in table.items()}
+
+    @cached_property
+    def rows(self) -> Indexes:
+        return np.arange(self.count)
+
+    @cached_property
+    def usable(self) -> Mask:
+        """The launches that are checked: not excluded by the user, and not failed."""
+        return np.asarray(self.included & (self["launch_failed"] != 1))
+
+    @cached_property
+    def kernels(self) -> dict[str, Indexes]:
+        """The included launches of each kernel, in file order."""
+        rows: dict[str, list[int]] = {}
+        for row in np.flatnonzero(self.included).tolist():
+            rows.setdefault(self.launches[row].kernel, []).append(row)
+        return {kernel: np.array(own) for kernel, own in rows.items()}
+
+    @cached_property
+    def invocations(self) -> Floats:
+        return np.array([launch.invocations for launch in self.launches], float)
+
+    @cached_property
+    def devices(self) -> Groups:
+        ids = np.fmax(self.metric("launch__device_id"), -1).tolist()
+        headings = ((launch.device, str(launch.cc)) for launch in self.launches)
+        return Groups(zip(headings, ids, self["gpu"].tolist(), strict=True))
+
+
+class Groups:
+    """Launches grouped by a key. Each reduction gives every launch its group's result."""
+
+    def __init__(self, keys: Iterable[Hashable]) -> None:
+        numbers: dict[Hashable, int] = {}
+        self.codes = np.array([numbers.setdefault(key, len(numbers)) for key in keys])
+        self.count = len(numbers)
+
+    def _reduce(self, operation: np.ufunc, values: Floats) -> Floats:
+        results = np.full(self.count, math.nan)
+        operation.at(results, self.codes, values)
+        return np.asarray(results[self.codes])
+
+    def lowest(self, values: Floats) -> Floats:
+        return self._reduce(np.fmin, values)
+
+    def highest(self, values: Floats) -> Floats:
+        return self._reduce(np.fmax, values)
+
+    def total(self, values: Floats) -> Floats:
+        return np.asarray(np.bincount(self.codes, values)[self.codes], float)
+
+
+def first_known(values: Floats, *fallbacks: Floats | float) -> Floats:
+    for fallback in fallbacks:
+        values = np.where(np.isnan(values), fallback, values)
+    return values
+
+
+def median(values: Floats) -> float:
+    known = np.sort(values[~np.isnan(values)]).tolist()  # np.median is slow to start
+    return (known[len(known) // 2] + known[(len(known) - 1) // 2]) / 2 if known else math.nan
+
+
+def flag(is_true: ArrayLike, is_known: ArrayLike) -> Floats:
+    return np.where(is_true, 1.0, np.where(is_known, 0.0, math.nan))

@@ -1,0 +1,118 @@
+"""The GPU that a launch ran on."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from ncucheck.hardware import Gpu, gpu_named, search_gpus
+from ncucheck.profile import Floats
+from ncucheck.quantities.core import Quantities, Read, Values, first_known, quantity
+
+ATTRIBUTE = "device__attribute_"
+NAME = ATTRIBUTE + "display_name"
+CC_PARTS = (ATTRIBUTE + "compute_capability_major", ATTRIBUTE + "compute_capability_minor")
+SM_COUNTS = ("launch__sm_count", ATTRIBUTE + "multiprocessor_count")
+BLOCK_LIMITS = tuple(
+    f"launch__occupancy_limit_{limit}" for limit in ("blocks", "registers", "shared_mem", "warps")
+)
+SHARING = {
+    "launch__uses_mps": "MPS",
+    ATTRIBUTE + "mps_enabled": "MPS",
+    "launch__uses_vgpu": "vGPU",
+    "launch__uses_green_context": "a green context",
+}
+
+
+@quantity("text", NAME, public=True)
+def gpu(q: Quantities) -> Values:
+    """The device's name."""
+    names = q.profile.texts.get(NAME, {})
+    return np.array([names.get(row, "")[:100] for row in range(q.count)])
+
+
+def listed(q: Quantities, fact: Callable[[Gpu], float]) -> Floats:
+    """A fact from the table of GPUs, by the name in the file or else the one in the config."""
+    names = q["gpu"].tolist()
+    facts = {}
+    for name in set(names):
+        matches = [gpu_named(name)] if name else search_gpus(q.expected.gpu or "")
+        agreed = {fact(match) for match in matches if match}
+        facts[name] = agreed.pop() if len(agreed) == 1 else math.nan
+    return np.array([facts[name] for name in names])
+
+
+@quantity("version", *CC_PARTS, public=True)
+def cc(q: Quantities) -> Floats:
+    """Compute capability, such as 8.6."""
+    headed = np.array([launch.cc for launch in q.launches])
+    if not np.isnan(headed).any():
+        return headed
+    major, minor = map(q.metric, CC_PARTS)
+    return first_known(headed, (10 * major + minor) / 10, listed(q, lambda gpu: gpu.cc))
+
+
+def _sm_bound(q: Quantities, direction: int) -> Floats:
+    """Solve waves = blocks / (SMs x blocks per SM) at one end of the rounding of waves."""
+    if q["waves"] is q.missing:
+        return q.missing
+    per_sm = np.minimum.reduce([q.metric(limit) for limit in BLOCK_LIMITS])
+    per_sm = np.fmin(per_sm, q.metric("launch__occupancy_limit_barriers") + 0 * per_sm)
+    waves = np.maximum(q["waves"] - direction * (q.margin("waves") + 1e-6 * q["waves"]), 0)
+    # Clusters are scheduled by another formula.
+    sound = q.usable & (per_sm > 0) & ~(q.metric("launch__cluster_size") > 0)
+    return np.where(sound, q["grid_size"] / (waves * per_sm), math.nan)
+
+
+@quantity("count")
+def fewest_sms(q: Quantities) -> Floats:
+    """The fewest SMs that the waves of every launch on the device allow."""
+    bound = _sm_bound(q, -1)
+    return bound if bound is q.missing else np.ceil(q.devices.highest(bound))
+
+
+@quantity("count")
+def most_sms(q: Quantities) -> Floats:
+    """The most SMs that the waves of every launch on the device allow."""
+    bound = _sm_bound(q, 1)
+    return bound if bound is q.missing else np.floor(q.devices.lowest(bound))
+
+
+@quantity("count", SM_COUNTS[1])
+def measured_sm_count(q: Quantities) -> Read:
+    """SMs, by the file alone."""
+    read = q.read(*SM_COUNTS)
+    if not np.isnan(read.values).any():
+        return read
+    pinned = np.where(q["fewest_sms"] == q["most_sms"], q["most_sms"], math.nan)
+    named = np.where(q["gpu"] != "", listed(q, lambda gpu: gpu.sm_count), math.nan)
+    return Read(first_known(read.values, pinned, named), read.columns)
+
+
+@quantity("count", SM_COUNTS[1], public=True)
+def sm_count(q: Quantities) -> Floats:
+    """SMs: from the file, else from waves and block limits, the GPU's name, or the config."""
+    measured = q["measured_sm_count"]
+    if q.expected.sm_count:
+        return first_known(measured, q.expected.sm_count)
+    return (
+        first_known(measured, listed(q, lambda gpu: gpu.sm_count)) if q.expected.gpu else measured
+    )
+
+
+@quantity("clock", ATTRIBUTE + "clock_rate", public=True)
+def rated_clock(q: Quantities) -> Floats:
+    """The device's boost clock in Hz. ncu seldom profiles at it."""
+    boost = listed(q, lambda gpu: gpu.boost_mhz)
+    return first_known(1e3 * q.metric(ATTRIBUTE + "clock_rate"), 1e6 * boost)
+
+
+@quantity("text", "launch__uses_mps", "launch__uses_vgpu", "launch__uses_green_context")
+def sharing(q: Quantities) -> Values:
+    """What shared the GPU, or "nothing"."""
+    found = np.zeros(q.count, "U16")
+    for metric in q.family(SHARING.__contains__):
+        found[(q.metric(metric) == 0) & (found == "")] = "nothing"
+        found[q.metric(metric) > 0] = SHARING[metric]
+    found[["MIG" in name for name in q["gpu"].tolist()]] = "MIG"
+    return found

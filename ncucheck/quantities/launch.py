@@ -1,0 +1,176 @@
+"""A launch's size, length and passes, and how ncu was run."""
+
+import math
+import re
+
+import numpy as np
+
+from ncucheck.profile import Floats, State
+from ncucheck.quantities.core import (
+    Groups,
+    Quantities,
+    Read,
+    Values,
+    define,
+    first_known,
+    from_metrics,
+    quantity,
+)
+
+DURATION = "gpu__time_duration.sum"
+DURATIONS = (DURATION, "gpu__time_duration.avg", "gpu__time_duration")
+CYCLES = (
+    *("gpc__cycles_elapsed.max", "gpc__cycles_elapsed.avg", "gpc__elapsed_cycles_max"),
+    *("sm__cycles_elapsed.max", "sm__cycles_elapsed.avg"),
+)
+CLOCKS = (
+    *(f"{unit}__cycles_elapsed.avg.per_second" for unit in ("gpc", "sm", "smsp")),
+    "gpc__frequency",
+)
+SM_THROUGHPUT = "sm__throughput.avg.pct_of_peak_sustained_elapsed"
+MEMORY_THROUGHPUT = "gpu__compute_memory_throughput.avg.pct_of_peak_sustained_elapsed"
+DRAM_THROUGHPUTS = (
+    "gpu__dram_throughput.avg.pct_of_peak_sustained_elapsed",
+    "dram__throughput.avg.pct_of_peak_sustained_elapsed",
+)
+PASSES = "profiler__replayer_passes"
+# ncu knows these without running a pass, so they survive a failed launch.
+STATIC = re.compile(r"(?:launch|device|profiler|numa|nvlink|c2clink)__|sm__maximum_warps")
+FEWEST_FAILED_VALUES = 3
+
+from_metrics("cycles", "count", "Elapsed SM cycles.", *CYCLES, public=True)
+from_metrics("grid_size", "count", "Blocks in the grid.", "launch__grid_size", public=True)
+from_metrics("block_size", "count", "Threads in a block.", "launch__block_size", public=True)
+from_metrics("thread_count", "count", "Threads in the grid.", "launch__thread_count")
+from_metrics("waves", "count", "Waves per SM.", "launch__waves_per_multiprocessor", public=True)
+from_metrics(
+    "instructions", "count", "Instructions run.", "smsp__inst_executed.sum", "sm__inst_executed.sum"
+)
+from_metrics("sm_throughput", "percent", "Speed Of Light compute.", SM_THROUGHPUT, "sm__sol_pct")
+from_metrics("memory_throughput", "percent", "Speed Of Light memory.", MEMORY_THROUGHPUT)
+from_metrics("dram_throughput", "percent", "Speed Of Light DRAM.", *DRAM_THROUGHPUTS)
+
+
+@quantity("time", DURATION, public=True)
+def duration(q: Quantities) -> Read:
+    """Nanoseconds; inferred from cycles and the clock if need be."""
+    read = q.read(*DURATIONS)
+    if not np.isnan(read.values).any():
+        return read
+    return Read(first_known(read.values, 1e9 * q["cycles"] / q.metric(*CLOCKS)), read.columns)
+
+
+@quantity("count", PASSES, public=True)
+def passes(q: Quantities) -> Read:
+    """Replay passes, from the metric or from ncu's progress lines."""
+    read = q.read(PASSES)
+    logged = np.array([launch.passes or math.nan for launch in q.launches], float)
+    return Read(first_known(read.values, logged), read.columns)
+
+
+@quantity("flag")
+def is_kernel(q: Quantities) -> Floats:
+    """False for a range or a graph, which has no one grid."""
+    return np.array([launch.is_kernel for launch in q.launches], float)
+
+
+@quantity("flag")
+def is_report(q: Quantities) -> Floats:
+    """Whether the file is a report, which holds every metric that was collected."""
+    return q.constant(q.profile.is_report)
+
+
+@quantity("count")
+def failed_values(q: Quantities) -> Floats:
+    """How many of the launch's metrics are nan."""
+    failed = q.profile.cells.states == int(State.FAILED)
+    if not failed.any():
+        return q.constant(0)
+    return np.asarray(failed[:, list(q.profile.columns.values())].sum(axis=1), float)
+
+
+@quantity("flag")
+def launch_failed(q: Quantities) -> Floats:
+    """The duration is nan, or over half of the values are, or every counter is."""
+    failed = q["failed_values"]
+    if not failed.any():
+        return failed
+    states, columns = q.profile.cells.states, q.profile.columns
+
+    def measured(metrics: list[str]) -> Floats:
+        return np.asarray((states[:, [columns[m] for m in metrics]] == State.NUMBER).sum(axis=1))
+
+    printed = [m for m in columns if m not in ("launch__grid_size", "launch__block_size")]
+    counters = [metric for metric in printed if not STATIC.match(metric)]
+    mostly = (failed > measured(printed)) | (measured(counters) == 0)
+    timed = states[:, [columns[metric] for metric in DURATIONS if metric in columns]]
+    untimed = (timed == State.FAILED).any(axis=1)
+    return np.asarray(untimed | (mostly & (failed >= FEWEST_FAILED_VALUES)), float)
+
+
+@quantity("count", "launch__thread_count", "launch__grid_size", "launch__block_size")
+def thread_surplus(q: Quantities) -> Floats:
+    """How far threads are from grid x block, beyond what print rounding explains."""
+    # A spreadsheet prints large counts as 2.1E+11; a margin under 1 is no rounding of a count.
+    grid, block, threads = (
+        np.floor(q.margin(name)) for name in ("grid_size", "block_size", "thread_count")
+    )
+    slack = threads + grid * q["block_size"] + block * q["grid_size"]
+    gap = np.abs(q["thread_count"] - q["grid_size"] * q["block_size"])
+    # A summary's means do not multiply when its launches differ in shape.
+    is_mixed = np.array([one.invocations > 1 and not one.grid for one in q.launches])
+    return np.asarray(np.where(is_mixed, math.nan, np.maximum(gap - slack, 0)))
+
+
+def _same_shape(q: Quantities) -> list[object]:
+    sizes = np.fmax(q["grid_size"], -1).tolist()
+    return [
+        (launch.kernel, launch.grid, launch.block, size, device)
+        for launch, size, device in zip(q.launches, sizes, q.devices.codes.tolist(), strict=True)
+    ]
+
+
+@quantity("count")
+def repeats(q: Quantities) -> Floats:
+    """Launches of this kernel with this shape."""
+    if q.count == 1:
+        return q.invocations
+    named = np.array([bool(launch.kernel) for launch in q.launches])
+    return np.where(named, Groups(_same_shape(q)).total(q.invocations * q.usable), 1)
+
+
+@quantity("share", CYCLES[0], "smsp__inst_executed.sum")
+def repeat_spread(q: Quantities) -> Floats:
+    """Spread in cycles among launches with the same kernel, shape and instruction count."""
+    if np.isnan(q["instructions"]).all():
+        return q.missing
+    fewest, most = (q.extreme(["smsp__inst_executed.sum"], way).values for way in _WAYS)
+    low, high = (q.extreme(q.family(CYCLES[0].__eq__), way).values for way in _WAYS)
+    low, high = (np.where(q.usable, first_known(x, q["cycles"]), math.nan) for x in (low, high))
+    groups = Groups(zip(_same_shape(q), np.fmax(q["instructions"], -1).tolist(), strict=True))
+    spread = 100 * (groups.highest(high) / groups.lowest(low) - 1)
+    return np.where(np.isnan(q["instructions"]) | (fewest < most), math.nan, spread)
+
+
+_WAYS = (np.negative, np.positive)
+
+
+def _define_setting(name: str, doc: str, needs: str, public: bool = True) -> None:
+    def compute(q: Quantities) -> Values:
+        return np.array([getattr(launch.settings, name) or "" for launch in q.launches])
+
+    define(name, "text", doc, [needs], compute, public)
+
+
+_define_setting(
+    "clock_control",
+    '"base", "boost", "force-boost", "none", or "locked" where only the lock is recorded.',
+    "the clock control mode (a report records it)",
+)
+_define_setting("cache_control", '"all" or "none".', "the cache control mode (a report records it)")
+_define_setting(
+    "replay_mode",
+    '"kernel", "application", "range" or "app-range".',
+    "the replay mode (a report records it)",
+)
+_define_setting("logged_error", "ncu's first ==ERROR== line in the run.", "ncu's log", False)

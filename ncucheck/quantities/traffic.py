@@ -1,0 +1,61 @@
+"""Bytes moved at each level of memory, and the peak of each."""
+
+import math
+
+import numpy as np
+
+from ncucheck.profile import Floats
+from ncucheck.quantities.clocks import DRAM_CLOCK
+from ncucheck.quantities.core import Quantities, define, first_known, quantity
+from ncucheck.quantities.device import ATTRIBUTE, listed
+from ncucheck.quantities.flops import per_second
+
+L1_WRITEBACK = [f"l1tex__lsu_writeback_active{part}" for part in ("_mem_lgds", "_mem_lg", "")]
+L2_WRITEBACK = "lts__lts2xbar_cycles_active"
+
+
+@quantity("bandwidth", "dram__bytes.sum.per_second", public=True)
+def dram_bandwidth(q: Quantities) -> Floats:
+    """Bytes a second, read and written."""
+    halves = [
+        per_second(q, f"dram__bytes{op}_read", "") + per_second(q, f"dram__bytes{op}_write", "")
+        for op in ("", "_op")
+    ]
+    return first_known(
+        per_second(q, "dram__bytes", ""), *halves, per_second(q, "mcc__dram_data_bytes", "")
+    )
+
+
+@quantity("bandwidth")
+def rated_dram_peak(q: Quantities) -> Floats:
+    """From the memory's rated clock and width, or from the table of GPUs."""
+    kilohertz = q.metric(ATTRIBUTE + "memory_clock_rate")
+    rated = 2e3 * kilohertz * q.metric(ATTRIBUTE + "global_memory_bus_width") / 8
+    return first_known(
+        np.where(rated > 0, rated, math.nan), 1e9 * listed(q, lambda gpu: gpu.memory_gb_s)
+    )
+
+
+@quantity("bandwidth", "dram__bytes.sum.peak_sustained", DRAM_CLOCK)
+def dram_peak(q: Quantities) -> Floats:
+    """At the measured DRAM clock, or else the rated one."""
+    measured = q.metric("dram__bytes.sum.peak_sustained") * q["dram_clock"]
+    return first_known(measured, q["rated_dram_peak"])
+
+
+def _define_cache_level(level: str, unit: str, width: int, counters: list[str]) -> None:
+    """ncu's chart watches the data returned toward the SM, not `t_bytes`."""
+
+    def bandwidth(q: Quantities) -> Floats:
+        return width * q.metric(*(f"{counter}.sum.per_second" for counter in counters))
+
+    def peak(q: Quantities) -> Floats:
+        per_cycle = q.metric(*(f"{counter}.sum.peak_sustained" for counter in counters))
+        return width * per_cycle * q.metric(f"{unit}__cycles_elapsed.avg.per_second")
+
+    define(f"{level}_bandwidth", "bandwidth", "Bytes a second.", [], bandwidth)
+    define(f"{level}_peak", "bandwidth", "At the measured clock.", [], peak)
+
+
+_define_cache_level("l2", "lts", 32, [L2_WRITEBACK])
+_define_cache_level("l1", "l1tex", 128, L1_WRITEBACK)

@@ -1,0 +1,53 @@
+"""A profile's values as read, in base units under metric names."""
+
+import csv
+import io
+import json
+import math
+from collections.abc import Iterator
+
+from ncucheck.formatting import printable
+from ncucheck.profile import Profile
+from ncucheck.reporters.json_report import SCHEMA_VERSION
+
+FORMULA_STARTS = ("=", "+", "-", "@")
+
+
+def _value(value: float | str) -> float | str:
+    return value if isinstance(value, str) or math.isfinite(value) else str(value)
+
+
+def _launches(profile: Profile) -> Iterator[tuple[int, str, dict[str, float | str]]]:
+    for row, launch in enumerate(profile.launches):
+        yield row if launch.id is None else launch.id, launch.kernel, profile.metrics_of(row)
+
+
+def as_json(profile: Profile) -> Iterator[str]:
+    yield f'{{"schema_version": {SCHEMA_VERSION}, "launches": ['
+    separator = "\n"
+    for launch_id, kernel, metrics in _launches(profile):
+        values = {metric: _value(value) for metric, value in metrics.items()}
+        yield separator + json.dumps({"id": launch_id, "kernel": kernel, "metrics": values})
+        separator = ",\n"
+    yield "\n]}\n"
+
+
+def _cell(value: float | str) -> str:
+    if isinstance(value, str):  # a spreadsheet would run text that starts like a formula
+        return "'" * value.lstrip().startswith(FORMULA_STARTS) + printable(value)
+    text = repr(value).removesuffix(".0")
+    # With three decimals, a reader could take the point for a thousands separator.
+    return text + "0" if text[-4:-3] == "." and text[-3:].isdigit() else text
+
+
+def as_csv(profile: Profile) -> Iterator[str]:
+    names = profile.present_metrics()
+
+    def line(cells: list[float | str]) -> str:
+        buffer = io.StringIO()
+        csv.writer(buffer, lineterminator="\n").writerow(map(_cell, cells))
+        return buffer.getvalue()
+
+    yield line(["id", "kernel", *names])
+    for launch_id, kernel, metrics in _launches(profile):
+        yield line([launch_id, kernel, *(metrics.get(name, "") for name in names)])

@@ -1,0 +1,57 @@
+"""`--format json`; schemas/check.schema.json describes it."""
+
+import dataclasses
+import json
+import math
+from typing import Any
+
+from ncucheck.report import Finding, Report
+from ncucheck.reporters.wording import Wording
+
+SCHEMA_VERSION = 1
+
+
+def plain(value: Any) -> Any:
+    """JSON's own types: dataclasses lose their private fields, and nan becomes null."""
+    if isinstance(value, str | int) or value is None:
+        return value
+    if isinstance(value, float):
+        return float(value) if math.isfinite(value) else None
+    if dataclasses.is_dataclass(value):
+        return {key: plain(item) for key, item in vars(value).items() if key[0] != "_"}
+    if isinstance(value, dict):
+        return {key: plain(item) for key, item in value.items()}
+    return [plain(item) for item in value]
+
+
+def dumps(content: dict[str, Any]) -> str:
+    """One entry of each list to a line: readable and diffable, and fast to write."""
+    parts = []
+    for key, value in {"schema_version": SCHEMA_VERSION, **content}.items():
+        if isinstance(value, list) and value:
+            entries = ",\n".join(f"    {json.dumps(plain(entry))}" for entry in value)
+            parts.append(f'  "{key}": [\n{entries}\n  ]')
+        else:
+            parts.append(f'  "{key}": {json.dumps(plain(value))}')
+    return "{\n" + ",\n".join(parts) + "\n}\n"
+
+
+def _finding(finding: Finding, wording: Wording) -> dict[str, Any]:
+    entry = {key: value for key, value in vars(finding).items() if key[0] != "_"}
+    entry["remedy"] = " ".join([*entry.pop("details"), wording.remedy(finding)])
+    return entry
+
+
+def content_of(report: Report) -> dict[str, Any]:
+    wording = Wording(report)
+    return {
+        "files": report.files,
+        "findings": [_finding(finding, wording) for finding in wording.findings],
+        "suppressed": report.suppressed,
+        "baselined": report.baselined,
+        "unused_suppressions": report.unused_suppressions,
+    }
+
+
+def render(report: Report) -> str:
+    return dumps(content_of(report))

@@ -1,0 +1,58 @@
+"""JUnit XML: a suite for each file, a case for each rule. An unchecked rule is skipped."""
+
+from xml.etree import ElementTree
+
+from ncucheck.formatting import printable
+from ncucheck.report import FileResult, Finding, Report
+from ncucheck.reporters.wording import NOT_CHECKED_ID, Wording
+
+COUNTS = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
+
+
+def _count(element: ElementTree.Element) -> None:
+    for attribute, tag in COUNTS.items():
+        element.set(attribute, str(len(list(element.iter(tag)))))
+
+
+def _suite(file: FileResult, findings: list[Finding], wording: Wording) -> ElementTree.Element:
+    path = printable(file.path)
+    suite = ElementTree.Element("testsuite", name=path)
+
+    def case(name: str) -> ElementTree.Element:
+        return ElementTree.SubElement(suite, "testcase", classname=path, name=name)
+
+    if cause := file.error or file.skipped:
+        tag = "error" if file.error else "skipped"
+        ElementTree.SubElement(case(NOT_CHECKED_ID), tag, message=printable(cause))
+    unchecked = {entry.rule: entry.missing for entry in file.unchecked}
+    for rule in (*file.checked, *unchecked):
+        own = [finding for finding in findings if finding.rule == rule]
+        element, text = case(rule), "\n\n".join(map(wording.in_full, own))
+        if own and wording.report.fails_on(own[0]):
+            message = wording.headline(own[0])
+            ElementTree.SubElement(
+                element, "failure", type=own[0].severity, message=message
+            ).text = text
+            continue
+        if rule in unchecked:
+            ElementTree.SubElement(
+                element, "skipped", message=f"lacks {', '.join(unchecked[rule])}"
+            )
+        if own:
+            ElementTree.SubElement(element, "system-out").text = text
+    _count(suite)
+    return suite
+
+
+def render(report: Report) -> str:
+    wording = Wording(report)
+    by_path: dict[str, list[Finding]] = {}
+    for finding in wording.findings:
+        by_path.setdefault(finding.path, []).append(finding)
+    root = ElementTree.Element("testsuites", name="ncucheck")
+    root.extend(_suite(file, by_path.get(file.path, []), wording) for file in report.files)
+    _count(root)
+    ElementTree.indent(root)
+    # ASCII with character references reads the same whatever the console's encoding.
+    document: bytes = ElementTree.tostring(root, "us-ascii", xml_declaration=True)
+    return document.decode() + "\n"

@@ -1,0 +1,48 @@
+"""Markdown, for a job summary or a pull request comment."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from ncucheck.formatting import counted, printable
+from ncucheck.report import Report
+from ncucheck.reporters.wording import Wording, place
+
+MOST_ROWS = 200  # a job summary may hold 1 MiB
+# What makes markup, a table cell, a mention, an issue link or an automatic link.
+ACTIVE = re.compile(r"[][\\`*<>&|~$!#@]|(?<![0-9A-Za-z])_|_(?![0-9A-Za-z])|:(?=\S)|(?<=www)\.")
+
+
+def escape(text: str) -> str:
+    return ACTIVE.sub(lambda match: f"&#{ord(match[0])};", printable(text)).replace(
+        "&#64;", "&#64;&#8203;"
+    )
+
+
+def table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    lines = [headings, ["---"] * len(headings), *([*map(escape, row)] for row in rows)]
+    return "".join(f"| {' | '.join(line)} |\n" for line in lines)
+
+
+def code_block(text: str) -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}sh\n{printable(text)}\n{fence}\n"
+
+
+def render(report: Report) -> str:
+    wording = Wording(report)
+    rows = wording.rows()
+    blocks = ["## ncucheck\n", escape(wording.summary()) + "\n"]
+    if rows:
+        blocks.append(table(wording.ROW_HEADINGS, rows[:MOST_ROWS]))
+    if rows[MOST_ROWS:]:
+        blocks.append(f"And {counted(len(rows) - MOST_ROWS, 'more finding')}.\n")
+    remedies = {one.rule: one.remedy for one in wording.findings if one.severity != "note"}
+    if remedies:
+        blocks.append("".join(f"- **{rule}**: {escape(text)}\n" for rule, text in remedies.items()))
+    for file in [file for file in report.files if file.rerun][:MOST_ROWS]:
+        blocks += [
+            f"Measure {escape(place(file.path, None))} again:\n",
+            code_block(file.rerun or ""),
+        ]
+    blocks += [f"Unused suppression: {escape(entry)}\n" for entry in report.unused_suppressions]
+    return "\n".join(blocks)

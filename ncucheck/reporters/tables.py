@@ -1,0 +1,21 @@
+"""Aligned tables for a terminal."""
+
+import math
+from collections.abc import Sequence
+
+from tabulate import tabulate
+
+from ncucheck.formatting import show
+
+
+def figure(value: float, unit: str = "count") -> str:
+    return "-" if math.isnan(value) else show(value, unit)
+
+
+def aligned(
+    headings: Sequence[str], rows: Sequence[Sequence[str]], right: Sequence[int] = ()
+) -> str:
+    """`right` are the columns of figures. The cells must already be printable."""
+    sides = ["right" if place in right else "left" for place in range(len(headings))]
+    text = tabulate(rows, headings, disable_numparse=True, colalign=sides if rows else None)
+    return "".join(line.rstrip() + "\n" for line in text.splitlines())

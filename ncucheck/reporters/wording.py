@@ -1,0 +1,114 @@
+"""The sentences that several formats share."""
+
+import hashlib
+import os
+from collections import Counter
+from pathlib import Path
+
+from ncucheck.formatting import counted, printable, short_kernel
+from ncucheck.report import FileResult, Finding, Report
+from ncucheck.severity import SEVERITIES, rank
+
+NOT_CHECKED_ID = "not-checked"  # stands where a format needs a rule id for an unreadable file
+
+
+class Wording:
+    ROW_HEADINGS = ("Level", "File", "Rule", "Finding")
+
+    def __init__(self, report: Report) -> None:
+        self.report = report
+        self.files = {file.path: file for file in report.files}
+        self.findings = sorted(report.findings, key=lambda finding: -rank(finding.severity))
+        self.failures = [file for file in report.files if file.error]
+
+    def kernel(self, finding: Finding) -> str:
+        names = self.files[finding.path]._kernel_names
+        return names.get(finding.kernel or "") or short_kernel(finding.kernel or "")
+
+    def headline(self, finding: Finding) -> str:
+        kernel, count = self.kernel(finding), len(finding.launches)
+        text = f"{kernel}: {finding.message}" if kernel else finding.message
+        if finding.kernel is not None and count > 1:
+            text += f" (worst of {count:,} launches)"
+        elif (
+            finding.kernel is not None
+            and not finding.line
+            and self.files[finding.path].launches > 1
+        ):
+            text += f" (launch {finding.launches[0]})"
+        return printable(text)
+
+    def remedy(self, finding: Finding) -> str:
+        """For formats that show each finding apart from its file."""
+        rerun = self.files[finding.path].rerun if finding._remeasure else None
+        return f"{finding.remedy} Measure again: {rerun}" if rerun else finding.remedy
+
+    def in_full(self, finding: Finding) -> str:
+        rest = map(printable, (*finding.details, self.remedy(finding)))
+        return "\n".join((self.headline(finding), *rest))
+
+    def rows(self, with_remedy: bool = False) -> list[list[str]]:
+        """The unread files and the findings, as the rows of a table."""
+        rows = [
+            ["error", place(file.path, file.error_line), NOT_CHECKED_ID, file.error or ""]
+            for file in self.failures
+        ]
+        for one in self.findings:
+            text = " ".join([f"{self.headline(one)}.", *one.details, one.remedy * with_remedy])
+            rows.append([one.severity, place(one.path, one.line), one.rule, text.strip()])
+        return rows
+
+    def tally(self) -> str:
+        counts = Counter(finding.severity for finding in self.findings)
+        parts = [counted(counts[level], level) for level in reversed(SEVERITIES) if counts[level]]
+        aside = {"suppressed": self.report.suppressed, "in the baseline": self.report.baselined}
+        known = ", ".join(f"{count:,} {what}" for what, count in aside.items() if count)
+        return (", ".join(parts) or "no findings") + (f" ({known})" if known else "")
+
+    def summary(self, hint: str = "") -> str:
+        """What was and was not checked."""
+        files = self.report.files
+        read = [file for file in files if file.launches]
+        sentences = []
+        if read:
+            subject = counted(sum(file.launches for file in read), "launch")
+            if len(read) > 1:
+                subject = f"{counted(len(read), 'file')}, {subject}"
+            elif read[0].clock_mhz:
+                subject += f" at {read[0].clock_mhz:.0f} MHz"
+            if excluded := sum(file.excluded_launches for file in read):
+                subject += f" ({excluded:,} excluded)"
+            idle = {entry.rule for file in read for entry in file.unchecked}
+            ran = {rule for file in read for rule in file.checked} - idle
+            where = " in some file" if len(read) > 1 else ""
+            lacking = f"; {len(idle)} lacked metrics{where}{hint}" if idle else ""
+            sentences += [
+                f"{subject}: {self.tally()}.",
+                f"{counted(len(ran), 'rule')} ran{lacking}.",
+            ]
+        if skipped := sum(bool(file.skipped) for file in files):
+            sentences.append(f"Skipped {counted(skipped, 'file')} with no ncu output.")
+        if self.failures:
+            sentences.append(f"{counted(len(self.failures), 'file')} could not be checked.")
+        return " ".join(sentences) or "No profile to check."
+
+
+def place(path: str, line: int | None) -> str:
+    return printable("<stdin>" if path == "-" else path) + (f":{line}" if line else "")
+
+
+def failure_line(file: FileResult) -> str:
+    return f"{place(file.path, file.error_line)}: error: {printable(file.error or '')}"
+
+
+def repository_path(path: str) -> str:
+    """CI services place a finding by its path from the checkout's root."""
+    for root in (os.environ.get("GITHUB_WORKSPACE"), os.environ.get("CI_PROJECT_DIR"), "."):
+        if root and (absolute := Path(path).resolve()).is_relative_to(Path(root).resolve()):
+            return absolute.relative_to(Path(root).resolve()).as_posix()
+    return Path(path).as_posix()
+
+
+def fingerprint(rule: str, path: str, kernel: str | None) -> str:
+    """An identity that survives a new export."""
+    return hashlib.sha256(ascii((rule, repository_path(path), kernel)).encode()).hexdigest()[:32]

@@ -1,0 +1,54 @@
+"""Runs the examples in a rule's file."""
+
+import io
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from ncucheck.config import expectations_from
+from ncucheck.engine.evaluate import PASSED, UNCHECKED, evaluate
+from ncucheck.engine.findings import findings_of
+from ncucheck.engine.rule import Rule
+from ncucheck.errors import InputError
+from ncucheck.profile import Profile
+from ncucheck.quantities import Pair, Quantities
+from ncucheck.readers import read_stream
+from ncucheck.readers.run_log import apply_command
+from ncucheck.severity import SEVERITIES
+
+
+def _profile(text: str, command: str | None) -> Profile:
+    profile = read_stream(io.BytesIO(text.encode() + b"\n"), "example")
+    for launch in profile.launches if command else ():
+        apply_command(launch.settings, command or "")
+    return profile
+
+
+def outcome_of(rule: Rule, example: dict[str, Any]) -> str:
+    """The worst that the rule says of any launch in the example."""
+    profile = _profile(example["profile"], example.get("command"))
+    claims = [example["claim"]] if "claim" in example else []
+    q = Quantities(profile, expectations_from(example.get("expect", {}), claims))
+    if "before" in example:
+        q.before = Quantities(_profile(example["before"], example.get("before-command")))
+        q.pairs = [Pair(q.before.rows, q.rows)]
+    outcome = evaluate(rule, q)
+    if findings := findings_of(outcome):
+        return findings[0].severity
+    if np.any(outcome.results == UNCHECKED):
+        return "unchecked"
+    return "passed" if np.any(outcome.results == PASSED) else "not-applicable"
+
+
+def failures(rule: Rule) -> Iterator[str]:
+    expected = [example["outcome"] for example in rule.examples]
+    if set(SEVERITIES).isdisjoint(expected) or "passed" not in expected:
+        yield f"{rule.id}: it needs an example that fires and one that has passed"
+    for number, example in enumerate(rule.examples, 1):
+        try:
+            outcome = outcome_of(rule, example)
+        except InputError as error:
+            outcome = f"an unreadable profile ({error})"
+        if outcome != example["outcome"]:
+            yield f"{rule.id}: example {number} expects {example['outcome']}, but gives {outcome}"
