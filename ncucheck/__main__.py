@@ -18,6 +18,7 @@ def main() -> None:
     try:
         from ncucheck.cli import app
 
+        gc.freeze()  # so that the collector never walks the imported modules, even at exit
         app(prog_name="ncucheck")
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)

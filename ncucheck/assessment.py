@@ -36,8 +36,8 @@ def quantities_of(profile: Profile, config: Config) -> Quantities:
 
 
 def assess(q: Quantities, rules: Iterable[Rule]) -> Assessment:
-    with naming(q.profile.path):
-        outcomes = [evaluate(rule, q) for rule in rules]
+    with naming(q.profile.path), q.quietly():
+        outcomes = evaluate(rules, q)
         findings = [finding for outcome in outcomes for finding in findings_of(outcome)]
         findings.sort(key=lambda finding: -rank(finding.severity))
         return Assessment(q, outcomes, findings, _result(q, outcomes))
@@ -46,9 +46,9 @@ def assess(q: Quantities, rules: Iterable[Rule]) -> Assessment:
 def _result(q: Quantities, outcomes: list[Outcome]) -> FileResult:
     result = FileResult(q.profile.path, q.count, excluded_launches=q.count - int(q.included.sum()))
     for outcome in outcomes:
-        if count := np.count_nonzero(outcome.results == UNCHECKED):
-            result.unchecked.append(Unchecked(outcome.rule.id, outcome.missing(), int(count)))
-        elif np.count_nonzero(outcome.results != NOT_APPLICABLE):
+        if count := outcome.count(UNCHECKED):
+            result.unchecked.append(Unchecked(outcome.rule.id, outcome.missing(), count))
+        elif outcome.count(NOT_APPLICABLE) < q.count:
             result.checked.append(outcome.rule.id)
     if (clock := median(q["steady_clock"])) > 0 and np.isfinite(clock):
         result.clock_mhz = round(clock / 1e6, 1)

@@ -19,7 +19,7 @@ KERNEL_WIDTH = 60
 def significant(value: float, digits: int = 3) -> str:
     if not math.isfinite(value) or value == 0:
         return f"{value:g}"
-    decimals = digits - 1 - math.floor(math.log10(abs(value)))
+    decimals = digits - 1 - math.floor(math.log10(abs(float(f"{value:.{digits}g}"))))
     return f"{value:,.{max(decimals, 0)}f}" if decimals < 9 else f"{value:.2g}"
 
 

@@ -57,6 +57,7 @@ def gpu_named(name: str) -> Gpu | None:
     return next(exact, None) if words else None
 
 
+@cache
 def search_gpus(query: str) -> list[Gpu]:
     if gpu := gpu_named(query):
         return [gpu]

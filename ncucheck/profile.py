@@ -65,7 +65,10 @@ class Cells:
     values: Floats  # nan unless the state is NUMBER
     states: NDArray[np.uint8]
     last_digits: NDArray[np.int8]  # the power of ten of the last printed digit
-    lines: NDArray[np.int32]  # 0 in a binary report
+    lines: NDArray[np.int32] | None = None  # None where each value is on its launch's line
+
+    def line(self, row: int, column: int) -> int:
+        return 0 if self.lines is None else int(self.lines[row, column])
 
 
 @dataclass(eq=False, repr=False)
@@ -88,16 +91,14 @@ class Profile:
     def __repr__(self) -> str:
         return f"<Profile {self.path}: {len(self)} launches, {len(self.columns)} metrics>"
 
-    def numeric_column(self, metric: str) -> int | None:
+    def numeric_column(self, metric: str) -> int:
         """Find a metric that the caller relies on, so a value that cannot be read is an error."""
-        column = self.columns.get(metric)
-        if column is None:
-            return None
+        column = self.columns[metric]
         if metric in self.unreadable:
             raise InputError(*self.unreadable[metric])
         if metric in self.texts:
             row, text = next(iter(self.texts[metric].items()))
-            line = int(self.cells.lines[row, column])
+            line = self.cells.line(row, column) or self.launches[row].line
             raise InputError(f"{metric} is {text[:40]!r}, which is not a number", line)
         return column
 

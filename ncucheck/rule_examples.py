@@ -4,8 +4,6 @@ import io
 from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
-
 from ncucheck.config import expectations_from
 from ncucheck.engine.evaluate import PASSED, UNCHECKED, evaluate
 from ncucheck.engine.findings import findings_of
@@ -33,12 +31,12 @@ def outcome_of(rule: Rule, example: dict[str, Any]) -> str:
     if "before" in example:
         q.before = Quantities(_profile(example["before"], example.get("before-command")))
         q.pairs = [Pair(q.before.rows, q.rows)]
-    outcome = evaluate(rule, q)
+    (outcome,) = evaluate([rule], q)
     if findings := findings_of(outcome):
         return findings[0].severity
-    if np.any(outcome.results == UNCHECKED):
+    if outcome.count(UNCHECKED):
         return "unchecked"
-    return "passed" if np.any(outcome.results == PASSED) else "not-applicable"
+    return "passed" if outcome.count(PASSED) else "not-applicable"
 
 
 def failures(rule: Rule) -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -13,12 +14,14 @@ from ncucheck.formatting import function_name
 from ncucheck.profile import Floats, Indexes, Profile
 from ncucheck.quantities import Pair, Quantities
 from ncucheck.quantities.core import first_known, median
+from ncucheck.quantities.launch import DURATION
 from ncucheck.readers import naming
 from ncucheck.report import FAILED, Report
 from ncucheck.rerun import attach_reruns
 from ncucheck.severity import rank
 from ncucheck.suppressions import suppress
 
+DIFFERENT_WORK = 1.5  # a gap this wide between two launches' times is not noise
 DRAM_BOUND_PERCENT = 60  # ncu's own mark for a busy unit
 
 
@@ -87,19 +90,24 @@ class _Side:
         dram = self.median("dram_throughput")
         return dram >= DRAM_BOUND_PERCENT and not self.median("sm_throughput") > dram
 
+    def _repeats(self) -> list[list[int]]:
+        """Launches of one kernel and grid, set apart where their times show different work."""
+        q = self.q
+        times, grids = q["duration"].tolist(), np.fmax(q["grid_size"], 0).tolist()
+        keyed = sorted((q.launches[r].kernel, grids[r], times[r], r) for r in self.rows.tolist())
+        repeats = [[keyed[0][3]]]
+        for last, this in pairwise(keyed):
+            if this[:2] != last[:2] or this[2] > DIFFERENT_WORK * last[2]:
+                repeats.append([])
+            repeats[-1].append(this[3])
+        return repeats
+
     def noise(self, floor: float) -> float:
         """Twice the standard error of the summed time, in percent, plus print rounding."""
-        q, variance = self.q, 0.0
-        repeats: dict[tuple[str, float], list[int]] = {}
-        for row in self.rows.tolist():
-            repeats.setdefault(
-                (q.launches[row].kernel, np.fmax(q["grid_size"][row], 0)), []
-            ).append(row)
-        low, high = (
-            q.extreme(["gpu__time_duration.sum"], w).values for w in (np.negative, np.positive)
-        )
-        unrepeated = 0.0
-        for rows in repeats.values():
+        q = self.q
+        low, high = (q.extreme([DURATION], way).values for way in (np.negative, np.positive))
+        variance = unrepeated = 0.0
+        for rows in self._repeats():
             times, count = q["duration"][rows], q.invocations[rows].sum()
             if count == 1:
                 unrepeated += times[0]

@@ -59,7 +59,8 @@ def profiled_devices(profile: Profile) -> list[Device]:
     q = Quantities(profile)
     devices = {}
     with naming(profile.path):
-        for code in range(q.devices.count):
+        # A failed launch may not say which device it ran on.
+        for code in np.unique(q.devices.codes[q.usable if q.usable.any() else q.rows]):
             rows = np.flatnonzero(q.devices.codes == code)
             facts = (
                 "cc",

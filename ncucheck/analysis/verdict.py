@@ -43,9 +43,10 @@ SMALL_PROFILE = 30  # with so few metrics, the user chose each one
 class Verdict:
     kernel: str
     metric: str
-    value: float  # the median over the kernel's launches
+    value: float  # over the kernel's launches
     verdict: str
     launches: int
+    statistic: str = "median"  # a summary export gives only a mean
     rules: list[str] = field(default_factory=list)
     reasons: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
@@ -99,7 +100,7 @@ def verdicts(assessment: Assessment, metrics: list[str], kernels: list[str]) -> 
         raise UserError(f"{q.profile.path}: no kernel matches {', '.join(kernels) or 'the config'}")
     found: dict[str, list[Verdict]] = {kernel: [] for kernel in chosen}
     with naming(q.profile.path):
-        for metric in _picked(q, metrics) if metrics else _headlines(q):
+        for metric in _picked(q, metrics) if metrics else _headlines(assessment):
             doubts = _doubts_on(metric, assessment)
             for kernel, rows in chosen.items():
                 verdict = _judged(q, metric, kernel, rows, doubts)
@@ -113,11 +114,16 @@ def _numeric_metrics(q: Quantities) -> list[str]:
     return names + [RECOMPUTED] * (not np.isnan(q[RECOMPUTED]).all())
 
 
-def _headlines(q: Quantities) -> list[str]:
+def _headlines(assessment: Assessment) -> list[str]:
+    q = assessment.quantities
     names = _numeric_metrics(q)
     headlines = [next((m for m in group if m in names), "") for group in HEADLINES]
     own = [m for m in names if "launch" not in kinds_of(m) and m not in q.profile.unreadable]
-    return list(dict.fromkeys(filter(None, headlines + own * (len(own) <= SMALL_PROFILE))))
+    if len(own) > SMALL_PROFILE:  # then only those that a finding is about
+        found = (one for one in assessment.findings if one.severity != "note")
+        flagged = {next(iter(finding.evidence), "") for finding in found}
+        own = [metric for metric in own if metric in flagged]
+    return list(dict.fromkeys(filter(None, headlines + own)))
 
 
 def _picked(q: Quantities, patterns: list[str]) -> list[str]:
@@ -142,15 +148,19 @@ def _doubts_on(metric: str, assessment: Assessment) -> Doubts:
         return Doubts(outcomes, kinds_of(caches.L2_RATE))
     # A range rule is asked about this metric alone: a bad L2 rate says nothing of the L1 rate.
     focused = assessment.quantities.focused_on(metric)
-    for rule in (one.rule for one in assessment.outcomes if "itself" in one.rule.doubts):
-        if metric in rule.metrics.values() or not rule.metrics:
-            outcomes.insert(0, evaluate(rule, focused))
-    return Doubts(outcomes, kinds_of(metric) | {"itself"})
+    range_rules = [
+        rule
+        for rule in (outcome.rule for outcome in assessment.outcomes)
+        if "itself" in rule.doubts and (metric in rule.metrics.values() or not rule.metrics)
+    ]
+    return Doubts(evaluate(range_rules, focused) + outcomes, kinds_of(metric) | {"itself"})
 
 
 def _judged(q: Quantities, metric: str, kernel: str, rows: Indexes, doubts: Doubts) -> Verdict:
     values, counts = q[metric][rows], q.invocations[rows]
     verdict = Verdict(kernel, metric, median(values), "ok", int(counts.sum()))
+    if counts.max() > 1:
+        verdict.value, verdict.statistic = float(values @ counts / counts.sum()), "mean"
     doubts.judge(verdict, rows)
     if verdict.verdict != "invalid" and np.isnan(values).all():
         column = q.profile.columns.get(metric)
@@ -174,7 +184,7 @@ def _add_counters(verdict: Verdict, q: Quantities, rows: Indexes) -> None:
     def own(name: str) -> Floats:
         return q[name][rows]
 
-    verdict.recomputed, verdict.sectors = median(own(RECOMPUTED)), median(own("l2_tex_sectors"))
+    verdict.recomputed, verdict.sectors = median(own(RECOMPUTED)), median(own("l2_tex_lookups"))
     verdict.read_rate = median(own("l2_tex_read_hit_rate"))
     counters = "l2_all" if math.isnan(verdict.recomputed) else "l2_tex"
     verdict.low, verdict.high = median(own(f"{counters}_low")), median(own(f"{counters}_high"))

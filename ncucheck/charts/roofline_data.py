@@ -101,7 +101,8 @@ class RooflineData:
         compute = [roof.value for roof in roofline.roofs if roof.is_compute]
         memory = [roof.value for roof in roofline.roofs if not roof.is_compute]
         ridges = [peak / bandwidth for peak in compute for bandwidth in memory]
-        self.x_domain = _decades([*(point.intensity for point in placed), *ridges], 0.7)
+        self.x_domain = _decades([*(point.intensity for point in placed), *ridges], 0.6)
+        self.x_domain[1] *= 5  # room for a name beside the last dot
         self.y_domain = _decades([*(point.gflops for point in placed), *compute], 0.5)
 
     def distinct(self, field: str) -> list[str]:

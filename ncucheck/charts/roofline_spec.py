@@ -14,7 +14,6 @@ FAR = 1e9  # roofs run this far past the first view, so that zooming out still s
 INK, DOUBT = "#37474f", "#c62828"
 LEVEL_COLOURS = {"DRAM": "#0072b2", "L2": "#009e73", "L1": "#e69f00"}
 LEGEND = {"orient": "bottom", "titleOrient": "left"}
-SWATCH = {"symbolFillColor": "#90a4ae", "symbolStrokeColor": "#607d8b", "symbolStrokeWidth": 1.5}
 SHOWN_FIELDS = [
     *("Kernel", "Profile", "Launch", "NVTX", "Duration", "Achieved", "Intensity"),
     *("Compute roof", "Memory roof", "Bound by", "Doubts", "Notes"),
@@ -229,6 +228,7 @@ def _dots(data: RooflineData) -> list[Spec]:
     precisions = data.distinct("precision") or ["fp32"]
     share = f"log(datum.microseconds / {min(times)}) / log({1.001 * max(times) / min(times)})"
     fill = f"colourByTime ? timeColours[floor(5 * {share})] : levelColours[datum.level]"
+    fill = f"datum.level ? ({fill}) : '#90a4ae'"  # a legend's swatch has no level
     size = {
         **_number("microseconds"),
         "scale": {"type": "log", "domain": [min(times) / 2, max(times) * 2], "range": [30, 260]},
@@ -236,7 +236,6 @@ def _dots(data: RooflineData) -> list[Spec]:
             "title": "Duration (us)",
             "values": sorted({min(times), max(times)}),
             "format": ",.3~r",
-            **SWATCH,
         },
     }
     mark = {
@@ -270,7 +269,7 @@ def _dots(data: RooflineData) -> list[Spec]:
             "field": "precision",
             "type": "nominal",
             "scale": {"domain": precisions, "range": [shapes[name] for name in precisions]},
-            "legend": {"title": "Type", **SWATCH},
+            "legend": {"title": "Type"},
         },
     )
     dots["encoding"]["tooltip"] = [{"field": name, "type": "nominal"} for name in SHOWN_FIELDS]

@@ -1,6 +1,10 @@
-"""Evaluates one rule over all launches: each ends fired, passed, not applicable or unchecked."""
+"""Evaluates rules over all launches: each ends fired, passed, not applicable or unchecked."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import reduce
+from itertools import chain
+from operator import and_, or_
 from typing import Any
 
 import numpy as np
@@ -9,6 +13,7 @@ from numpy.typing import NDArray
 from ncucheck.engine.rule import Rule, needs_of
 from ncucheck.profile import Mask, State
 from ncucheck.quantities import QUANTITIES, Quantities
+from ncucheck.quantities.core import any_of
 
 # A launch's result is one of these, or the index of the level that fired.
 PASSED, NOT_APPLICABLE, UNCHECKED = -1, -2, -3
@@ -30,8 +35,9 @@ class Scope:
             elif name in rule.lets:
                 values = rule.lets[name].evaluate(self.lookup)
             else:
-                values = self.quantities[rule.metrics.get(name, name)]
-                if self.unit(name) == "flag":
+                source = rule.metrics.get(name, name)
+                values = self.quantities[source]
+                if source in QUANTITIES and QUANTITIES[source].unit == "flag":
                     values = values == 1, values == 0
             self._values[name] = values
         return values
@@ -50,6 +56,7 @@ class Scope:
 class Outcome:
     scope: Scope
     results: NDArray[np.int8]
+    clears: Sequence[Mask] = ()  # for each level, where its condition is false
 
     @property
     def rule(self) -> Rule:
@@ -59,19 +66,24 @@ class Outcome:
     def fired(self) -> Mask:
         return self.results >= 0
 
+    def count(self, result: int) -> int:
+        return self.results.tobytes().count(result % 256)
+
     def missing(self) -> list[str]:
         """What the first unchecked launch lacks."""
-        row = int((self.results == UNCHECKED).argmax())
+        row = self.results.tobytes().index(UNCHECKED % 256)
         q, rule = self.scope.quantities, self.rule
         lacking: dict[str, None] = {}
-        for level, inputs in zip(rule.levels, rule.level_inputs, strict=True):
-            with np.errstate(all="ignore"):
-                is_false = at(level.when.evaluate(self.scope.lookup)[1], row)
-            for name in () if is_false else inputs:
-                if is_missing(q[name][row]):
-                    lacking.update(dict.fromkeys(needs_of(name)))
+        open_levels = (
+            inputs
+            for inputs, false in zip(rule.level_inputs, self.clears, strict=True)
+            if not at(false, row)
+        )
+        for name in dict.fromkeys(chain.from_iterable(open_levels)):
+            if is_missing(q[name][row]):
+                lacking.update(dict.fromkeys(needs_of(name)))
         states, columns = q.profile.cells.states[row], q.profile.columns
-        found = {need: states[columns[need]] if need in columns else 0 for need in lacking}
+        found = {need: int(states[columns[need]]) if need in columns else 0 for need in lacking}
         return [
             f"{need} (nan)" if state == State.FAILED else need
             for need, state in found.items()
@@ -88,24 +100,25 @@ def is_missing(value: Any) -> bool:
     return bool(value == "" if isinstance(value, str) else value != value)
 
 
-def evaluate(rule: Rule, quantities: Quantities) -> Outcome:
-    scope = Scope(rule, quantities)
-    results = np.empty(quantities.count, np.int8)
+def evaluate(rules: Iterable[Rule], quantities: Quantities) -> list[Outcome]:
+    with quantities.quietly():
+        return [_outcome(Scope(rule, quantities)) for rule in rules]
+
+
+def _outcome(scope: Scope) -> Outcome:
+    rule, q = scope.rule, scope.quantities
+    results = np.empty(q.count, np.int8)
     results.fill(NOT_APPLICABLE)
-    open_rows = quantities.included if rule.sees_failed_launches else quantities.usable
-    with np.errstate(all="ignore"):
-        applies = open_rows
-        if rule.applies:
-            true, false = rule.applies.evaluate(scope.lookup)
-            open_rows, applies = open_rows & ~false, open_rows & true
-        if not np.count_nonzero(open_rows):
-            return Outcome(scope, results)
-        results[open_rows] = UNCHECKED
-        truths = [level.when.evaluate(scope.lookup) for level in rule.levels]
-    cleared = truths[0][1]
-    for _, false in truths[1:]:
-        cleared = cleared | false if rule.needs == "any" else cleared & false
-    results[open_rows & cleared] = PASSED
-    for index in reversed(range(len(truths))):  # the first level that holds wins
-        results[applies & truths[index][0]] = index
-    return Outcome(scope, results)
+    applies = open_rows = q.included if rule.sees_failed_launches else q.usable
+    if rule.applies:
+        true, false = rule.applies.evaluate(scope.lookup)
+        open_rows, applies = open_rows & ~false, open_rows & true
+    if not any_of(open_rows):
+        return Outcome(scope, results)
+    trues, clears = zip(*[level.when.evaluate(scope.lookup) for level in rule.levels], strict=True)
+    results[open_rows] = UNCHECKED
+    results[open_rows & reduce(or_ if rule.needs == "any" else and_, clears)] = PASSED
+    for index in reversed(range(len(trues))):  # the first level that holds wins
+        if any_of(trues[index]):
+            results[applies & trues[index]] = index
+    return Outcome(scope, results, clears)

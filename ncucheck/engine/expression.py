@@ -159,10 +159,11 @@ def _decided(true: Any) -> Any:
     return true, ~true
 
 
+# Each skips its second part where the first settles every launch. tobytes() is a fast all().
 def _both(first: Evaluate, second: Evaluate) -> Evaluate:
     def both(lookup: Lookup) -> Any:
         true, false = first(lookup)
-        if np.count_nonzero(false) == false.size:
+        if b"\0" not in false.tobytes():
             return true, false
         also_true, also_false = second(lookup)
         return true & also_true, false | also_false
@@ -173,7 +174,7 @@ def _both(first: Evaluate, second: Evaluate) -> Evaluate:
 def _either(first: Evaluate, second: Evaluate) -> Evaluate:
     def either(lookup: Lookup) -> Any:
         true, false = first(lookup)
-        if np.count_nonzero(true) == true.size:
+        if b"\0" not in true.tobytes():
             return true, false
         also_true, also_false = second(lookup)
         return true | also_true, false & also_false

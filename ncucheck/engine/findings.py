@@ -10,6 +10,7 @@ from ncucheck.engine.rule import needs_of
 from ncucheck.engine.template import Template
 from ncucheck.formatting import counted, show
 from ncucheck.profile import Indexes
+from ncucheck.quantities.core import any_of
 from ncucheck.readers.labels import label_of
 from ncucheck.report import Finding, Remeasure
 from ncucheck.severity import rank
@@ -69,7 +70,7 @@ class LaunchView:
 
     def line(self, names: tuple[str, ...]) -> int | None:
         column = self._column(names[0]) if names else None
-        line = 0 if column is None else int(self._q.profile.cells.lines[self._row, column])
+        line = 0 if column is None else self._q.profile.cells.line(self._row, column)
         return line or self._q.launches[self._row].line or None
 
 
@@ -91,7 +92,7 @@ def _ranked(outcome: Outcome) -> Indexes:
 
 def findings_of(outcome: Outcome) -> list[Finding]:
     """Worst first."""
-    if outcome.results.max() < 0:
+    if not any_of(outcome.fired):
         return []
     launches, levels = outcome.scope.quantities.launches, outcome.rule.levels
     with np.errstate(all="ignore"):

@@ -125,6 +125,10 @@ def _define_lookups(name: str, counter: str, public: bool = False) -> None:
         hit, miss, total = map(q.metric, needs)
         return first_known(total, hit + miss)
 
+    def lookups(q: Quantities) -> Floats:
+        hit, miss, total = map(q.metric, needs)
+        return first_known(hit + miss, total)
+
     def lookup_ratio(q: Quantities) -> Floats:
         hit, miss, total = map(q.metric, needs)
         return q.missing if hit is q.missing else (hit + miss) / total
@@ -142,6 +146,7 @@ def _define_lookups(name: str, counter: str, public: bool = False) -> None:
     doc = "The kernel's own L2 hit rate: hit / (hit + miss) over the `srcunit_tex` counters."
     define(f"{name}_hit_rate", "share", doc, needs, rate, public)
     define(f"{name}_sectors", "count", "Sectors accessed.", needs, sectors)
+    define(f"{name}_lookups", "count", "The sectors that the rate rests on.", needs, lookups)
     define(f"{name}_lookup_ratio", "times", "(hit + miss) / total.", needs, lookup_ratio)
     define(f"{name}_low", "share", "The lowest estimate.", needs, lambda q: bound(q, np.minimum))
     define(f"{name}_high", "share", "The highest estimate.", needs, lambda q: bound(q, np.maximum))
@@ -174,6 +179,7 @@ def l2_sources(q: Quantities) -> Values:
     def in_words(*shares: float) -> str:
         rest = 100 - sum(share for share in shares if share > 0)
         parts = [*zip(names, shares, strict=True), ("other clients", rest)]
-        return ", ".join(f"{name} ({show(share, 'share')})" for name, share in parts if share > 0)
+        shown = [part for part in parts if part[1] > 0 or part[0] == names[0]]
+        return ", ".join(f"{name} ({show(share, 'share')})" for name, share in shown)
 
     return np.array(list(map(in_words, *columns)))

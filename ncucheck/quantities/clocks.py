@@ -5,7 +5,15 @@ import math
 import numpy as np
 
 from ncucheck.profile import Floats
-from ncucheck.quantities.core import Quantities, Read, first_known, from_metrics, median, quantity
+from ncucheck.quantities.core import (
+    Quantities,
+    Read,
+    first_known,
+    from_metrics,
+    is_complete,
+    median,
+    quantity,
+)
 from ncucheck.quantities.launch import CLOCKS, DURATION
 
 # On shorter launches the measured clock is off by as much as a factor of two.
@@ -19,6 +27,8 @@ from_metrics("dram_clock", "clock", "Measured, in Hz.", DRAM_CLOCK, "dram__frequ
 def sm_clock(q: Quantities) -> Read:
     """Measured, in Hz; inferred from cycles and duration if need be."""
     read = q.read(*CLOCKS)
+    if is_complete(read.values):
+        return read
     return Read(first_known(read.values, 1e9 * q["cycles"] / q["duration"]), read.columns)
 
 

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
@@ -17,6 +18,8 @@ from ncucheck.profile import Floats, Indexes, Mask, Profile
 # One entry a launch. Missing is nan, or "" for the unit "text". The unit "flag" is 1 or 0.
 Values = NDArray[Any]
 Family = Callable[[str], object]
+# Indexed by a signed byte.
+HALF_STEPS: Floats = 0.5 * 10.0 ** np.arange(256).astype(np.int8).astype(float)
 
 
 class Read(NamedTuple):
@@ -94,22 +97,35 @@ class Quantities:
         self.missing.flags.writeable = False
         self._values: dict[str, Values] = {}
         self._columns: dict[str, Indexes | int] = {}
+        self._is_quiet = False
         self._metrics = tuple(profile.columns)
 
     def __getitem__(self, name: str) -> Values:
         values = self._values.get(name)
         if values is None:
-            if name in QUANTITIES:
-                with np.errstate(all="ignore"):
-                    result = QUANTITIES[name].compute(self)
-            else:
-                result = self.read(name)
+            result = self._compute(QUANTITIES[name]) if name in QUANTITIES else self.read(name)
             if isinstance(result, Read):
                 values, self._columns[name] = result
             else:
                 values = result
             self._values[name] = values
         return values
+
+    def _compute(self, quantity: Quantity) -> Values | Read:
+        if self._is_quiet:
+            return quantity.compute(self)
+        with self.quietly():
+            return quantity.compute(self)
+
+    @contextmanager
+    def quietly(self) -> Iterator[None]:
+        """Let 0 / 0 be nan with no warning. Entering is slow, so enter once around much work."""
+        was_quiet, self._is_quiet = self._is_quiet, True
+        try:
+            with np.errstate(all="ignore"):
+                yield
+        finally:
+            self._is_quiet = was_quiet
 
     def focused_on(self, metric: str) -> Quantities:
         return Quantities(self.profile, self.expected, self.included, focus=metric)
@@ -123,9 +139,9 @@ class Quantities:
         """The first of these metrics that each launch has."""
         found = Read(self.missing, -1)
         for metric in metrics:
-            column = self.profile.numeric_column(metric)
-            if column is None:
+            if metric not in self.profile.columns:
                 continue
+            column = self.profile.numeric_column(metric)
             values = self.profile.cells.values[:, column]
             if found.values is self.missing:
                 found = Read(values, column)
@@ -134,7 +150,7 @@ class Quantities:
                 found = Read(
                     np.where(gaps, values, found.values), np.where(gaps, column, found.columns)
                 )
-            if len(metrics) == 1 or not np.isnan(found.values).any():
+            if len(metrics) == 1 or is_complete(found.values):
                 break
         return found
 
@@ -150,6 +166,7 @@ class Quantities:
         columns = [
             column
             for metric in metrics
+            if metric in profile.columns
             for column in (
                 profile.numeric_column(metric),
                 profile.minima.get(metric),
@@ -172,10 +189,10 @@ class Quantities:
         """Half of the last printed digit: how far the true value may be from the one read."""
         self[name]
         columns = self._columns.get(name, -1)
-        if isinstance(columns, int) and columns < 0:
-            return 0.0
-        digits = self.profile.cells.last_digits[self.rows, columns]
-        return np.where(np.asarray(columns) < 0, 0, 0.5 * 10.0**digits)
+        digits = self.profile.cells.last_digits
+        if isinstance(columns, int):
+            return 0.0 if columns < 0 else HALF_STEPS[digits[:, columns]]
+        return np.where(columns < 0, 0, HALF_STEPS[digits[self.rows, columns]])
 
     def column_of(self, name: str, row: int) -> int | None:
         """Where a quantity's value stands in the file; None if it was inferred."""
@@ -240,8 +257,19 @@ class Groups:
         return np.asarray(np.bincount(self.codes, values)[self.codes], float)
 
 
+def any_of(mask: Mask) -> bool:
+    """`mask.any()`, which takes ten times as long on the few launches of a small file."""
+    return b"\1" in mask.tobytes()
+
+
+def is_complete(values: Floats) -> bool:
+    return not any_of(np.isnan(values))
+
+
 def first_known(values: Floats, *fallbacks: Floats | float) -> Floats:
     for fallback in fallbacks:
+        if is_complete(values):
+            break
         values = np.where(np.isnan(values), fallback, values)
     return values
 

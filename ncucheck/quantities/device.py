@@ -7,7 +7,7 @@ import numpy as np
 
 from ncucheck.hardware import Gpu, gpu_named, search_gpus
 from ncucheck.profile import Floats
-from ncucheck.quantities.core import Quantities, Read, Values, first_known, quantity
+from ncucheck.quantities.core import Quantities, Read, Values, first_known, is_complete, quantity
 
 ATTRIBUTE = "device__attribute_"
 NAME = ATTRIBUTE + "display_name"
@@ -46,7 +46,7 @@ def listed(q: Quantities, fact: Callable[[Gpu], float]) -> Floats:
 def cc(q: Quantities) -> Floats:
     """Compute capability, such as 8.6."""
     headed = np.array([launch.cc for launch in q.launches])
-    if not np.isnan(headed).any():
+    if is_complete(headed):
         return headed
     major, minor = map(q.metric, CC_PARTS)
     return first_known(headed, (10 * major + minor) / 10, listed(q, lambda gpu: gpu.cc))
@@ -82,7 +82,7 @@ def most_sms(q: Quantities) -> Floats:
 def measured_sm_count(q: Quantities) -> Read:
     """SMs, by the file alone."""
     read = q.read(*SM_COUNTS)
-    if not np.isnan(read.values).any():
+    if is_complete(read.values):
         return read
     pinned = np.where(q["fewest_sms"] == q["most_sms"], q["most_sms"], math.nan)
     named = np.where(q["gpu"] != "", listed(q, lambda gpu: gpu.sm_count), math.nan)

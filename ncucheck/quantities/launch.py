@@ -14,6 +14,7 @@ from ncucheck.quantities.core import (
     define,
     first_known,
     from_metrics,
+    is_complete,
     quantity,
 )
 
@@ -55,7 +56,7 @@ from_metrics("dram_throughput", "percent", "Speed Of Light DRAM.", *DRAM_THROUGH
 def duration(q: Quantities) -> Read:
     """Nanoseconds; inferred from cycles and the clock if need be."""
     read = q.read(*DURATIONS)
-    if not np.isnan(read.values).any():
+    if is_complete(read.values):
         return read
     return Read(first_known(read.values, 1e9 * q["cycles"] / q.metric(*CLOCKS)), read.columns)
 
@@ -83,10 +84,11 @@ def is_report(q: Quantities) -> Floats:
 @quantity("count")
 def failed_values(q: Quantities) -> Floats:
     """How many of the launch's metrics are nan."""
-    failed = q.profile.cells.states == int(State.FAILED)
-    if not failed.any():
+    rows, columns = np.nonzero(q.profile.cells.states == int(State.FAILED))
+    if not rows.size:
         return q.constant(0)
-    return np.asarray(failed[:, list(q.profile.columns.values())].sum(axis=1), float)
+    own = np.isin(columns, list(q.profile.columns.values()))  # not a summary's extremes
+    return np.bincount(rows[own], minlength=q.count).astype(float)
 
 
 @quantity("flag")
@@ -106,6 +108,12 @@ def launch_failed(q: Quantities) -> Floats:
     timed = states[:, [columns[metric] for metric in DURATIONS if metric in columns]]
     untimed = (timed == State.FAILED).any(axis=1)
     return np.asarray(untimed | (mostly & (failed >= FEWEST_FAILED_VALUES)), float)
+
+
+@quantity("flag")
+def some_launch_failed(q: Quantities) -> Floats:
+    """Whether any launch in the file failed, which accounts for an error in the log."""
+    return q.constant(q["launch_failed"].max())
 
 
 @quantity("count", "launch__thread_count", "launch__grid_size", "launch__block_size")

@@ -1,20 +1,35 @@
 """Collects cells from any reader into a Profile, converting them in batches."""
 
 import math
+import sys
 from array import array
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ncucheck.errors import InputError
-from ncucheck.profile import EXACT, Cells, Launch, Profile, Shape, State
+from ncucheck.profile import EXACT, Cells, Indexes, Launch, Profile, Shape, State
 from ncucheck.readers import decimal_marks, limits
+from ncucheck.readers.conversion import Converted, Converter
 from ncucheck.readers.fields import Field
-from ncucheck.readers.numbers import LONE_DOT, PLAIN, parse_cells
+from ncucheck.readers.numbers import PLAIN
 
 BATCH = 1 << 16
 MEAN, MINIMUM, MAXIMUM = range(3)
+
+
+def _resized(grid: NDArray[Any], shape: tuple[int, int]) -> NDArray[Any]:
+    if grid.shape[1] == shape[1]:
+        grid.resize(shape, refcheck=False)  # in place, so that memory does not double
+        return grid
+    wider = np.zeros(shape, grid.dtype)
+    wider[: grid.shape[0], : grid.shape[1]] = grid
+    return wider
+
+
+_NO_FIELDS = Converter([], [])
 
 
 class Builder:
@@ -24,26 +39,26 @@ class Builder:
         self.field_ids = array("i")
         self.texts: list[str] = []
         self.lines = array("i")
-        self._converted = 0
+        self._converted_count = 0
         self._last_field_id = 0
         self._row_starts: list[tuple[int, int]] = []
         self._table = 0
         self._tables: list[int] = []
-        self._fields: dict[tuple[Field, int], int] = {}
-        self._field_facts: list[tuple[int, int, int, int, bool]] = []
-        self._field_array = np.empty((0, 5), np.int64)
+        self._fields: tuple[dict[Field, int], ...] = ({}, {}, {})
+        self._field_columns: list[int] = []
+        self._converter = _NO_FIELDS
         self._field_list: list[Field] = []
         self._columns: tuple[dict[str, int], ...] = ({}, {}, {})
         self._metrics: list[str] = []
         self._words: dict[str, dict[int, str]] = {}
         self._unreadable: dict[str, tuple[str, int]] = {}
-        self._cells = Cells(*(np.empty((0, 0), kind) for kind in ("f8", "u1", "i1", "i4")))
+        self._cells = Cells(np.empty((0, 0)), np.empty((0, 0), "u1"), np.empty((0, 0), "i1"))
         self.column("launch__grid_size")
         self.column("launch__block_size")
 
     @property
     def cell_count(self) -> int:
-        return self._converted + len(self.texts)
+        return self._converted_count + len(self.texts)
 
     @property
     def last_metric(self) -> str:
@@ -71,20 +86,16 @@ class Builder:
         columns = self._columns[statistic]
         column = columns.get(metric)
         if column is None:
-            limits.enforce(len(columns) + 1, limits.METRICS, "metrics")
             column = columns[metric] = len(self._metrics)
             self._metrics.append(metric)
         return column
 
     def field_id(self, field: Field, statistic: int = MEAN) -> int:
-        known = self._fields.get((field, statistic))
-        if known is None:
-            known = self._fields[field, statistic] = len(self._field_facts)
-            limits.enforce(known, 20 * limits.METRICS, "pairs of metric and unit")
-            suspect = bool(field.unit_problem or field.least_value)
-            column = self.column(field.metric, statistic)
-            self._field_facts.append((column, *field[1:4], suspect))
+        fresh = len(self._field_list)
+        known = self._fields[statistic].setdefault(field, fresh)
+        if known == fresh:
             self._field_list.append(field)
+            self._field_columns.append(self.column(field.metric, statistic))
         return known
 
     def add(self, field: Field, text: str, line: int, statistic: int = MEAN) -> None:
@@ -105,82 +116,88 @@ class Builder:
 
     def add_word(self, row: int, column: int, text: str) -> None:
         self._cells.states[row, column] = State.TEXT
-        self._words.setdefault(self._metrics[column], {})[row] = text
+        self._note_word(row, column, text)
+
+    def _note_word(self, row: int, column: int, text: str) -> None:
+        self._words.setdefault(self._metrics[column], {})[row] = sys.intern(text.strip())
 
     def _grow(self) -> None:
         shape = len(self.launches), len(self._metrics)
+        limits.enforce(len(self._columns[MEAN]), limits.METRICS, "metrics")
+        limits.enforce(len(self._field_list), 20 * limits.METRICS, "pairs of metric and unit")
         limits.enforce(shape[0] * shape[1], limits.CELLS, "cells (launches x metrics)")
-        old_rows, old_width = self._cells.values.shape
-        for name in ("values", "states", "last_digits", "lines"):
-            grid = getattr(self._cells, name)
-            if shape[1] == old_width:
-                grid.resize(shape, refcheck=False)  # in place, so memory does not double
-            else:
-                wider = np.zeros(shape, grid.dtype)
-                wider[:old_rows, :old_width] = grid
-                setattr(self._cells, name, wider)
-        self._cells.values[old_rows:] = math.nan
-        self._cells.values[:, old_width:] = math.nan
+        cells = self._cells
+        old_rows, old_width = cells.values.shape
+        cells.values, cells.states = _resized(cells.values, shape), _resized(cells.states, shape)
+        cells.last_digits = _resized(cells.last_digits, shape)
+        if cells.lines is not None:
+            cells.lines = _resized(cells.lines, shape)
+        cells.values[old_rows:] = math.nan
+        cells.values[:, old_width:] = math.nan
+
+    def _converted(self, texts: list[str], field_ids: Indexes, lines: Sequence[int]) -> Converted:
+        """`lines` has an entry for each cell, or for each row."""
+        self._converted_count += len(texts)
+        limits.enforce(self._converted_count, limits.CELLS, "cells", lines[-1])
+        if len(self._converter.columns) != len(self._field_list):
+            self._converter = Converter(self._field_list, self._field_columns)
+        batch = self._converter.convert(texts, field_ids)
+        suspects = self._converter.suspects.take(field_ids)
+        for row, at in np.argwhere(suspects & (batch.forms >= PLAIN)) if suspects.any() else ():
+            line = lines[at if len(lines) == len(texts) == len(field_ids) else row]
+            if not self._unit_holds(field_ids[at], batch.values[row, at], line):
+                batch.forms[row, at], batch.values[row, at] = State.ABSENT, math.nan
+        return batch
+
+    def add_rows(self, rows: Sequence[int], field_ids: Indexes, texts: list[str]) -> None:
+        """Fill consecutive launches that stand on a line each and have the same metrics."""
+        self._grow()
+        batch = self._converted(texts, field_ids, [self.launches[row].line for row in rows])
+        cells, columns = self._cells, self._converter.columns.take(field_ids)
+        is_run = (np.diff(columns) == 1).all()
+        block = (
+            slice(rows[0], rows[-1] + 1),
+            slice(columns[0], columns[-1] + 1) if is_run else columns,
+        )
+        cells.values[block], cells.states[block], cells.last_digits[block] = batch
+        for cell in np.flatnonzero(batch.forms == int(State.TEXT)).tolist():
+            row, at = divmod(cell, len(columns))
+            self._note_word(rows[row], columns[at], texts[cell])
 
     def convert(self) -> None:
         """Move the pending cells into the arrays."""
         self._grow()
         if not self.texts:
             return
-        self._converted += len(self.texts)
-        limits.enforce(self._converted, limits.CELLS, "cells", self.lines[-1])
-        if len(self._field_array) != len(self._field_facts):
-            self._field_array = np.array(self._field_facts, np.int64)
-        field_ids, lines = np.array(self.field_ids, np.intp), np.array(self.lines)
-        columns, powers, hints, least_decimals, suspect = self._field_array.T[:, field_ids]
+        field_ids = np.array(self.field_ids, np.intp)
+        values, forms, last_digits = self._converted(self.texts, field_ids, self.lines)
         run_rows, starts = np.array([*self._row_starts, (0, len(self.texts))]).T
-        rows = np.repeat(run_rows[:-1], starts[1:] - starts[:-1])
+        cells, width = self._cells, len(self._metrics)
+        places = np.repeat(run_rows[:-1] * width, starts[1:] - starts[:-1])
+        places += self._converter.columns.take(field_ids)
+        # Sections repeat a metric. Writing backwards lets its first value stand.
+        kept = np.flatnonzero((forms[0] != 0) & (cells.states.take(places) == 0))[::-1]
+        places, forms = places.take(kept), forms.take(kept)
+        if cells.lines is None:
+            cells.lines = np.zeros(cells.values.shape, np.int32)
+        cells.values.put(places, values.take(kept))
+        cells.states.put(places, forms)
+        cells.last_digits.put(places, last_digits.take(kept))
+        cells.lines.put(places, np.array(self.lines).take(kept))
+        words = np.flatnonzero((forms == int(State.TEXT)) & (cells.states.take(places) == forms))
+        for cell, place in zip(kept[words].tolist(), places[words].tolist(), strict=True):
+            self._note_word(place // width, place % width, self.texts[cell])
 
-        forms, decimals, digits = parse_cells(self.texts)
-        shift = powers - decimals
-        scale = 10.0 ** np.abs(shift)
-        values = np.where(shift < 0, digits / scale, digits * scale)
-        lone = forms >= LONE_DOT
-        last_digits = np.where(
-            lone | (decimals < 0), shift, powers - np.maximum(decimals, least_decimals)
-        )
-        forms += lone * hints
-        for cell in np.flatnonzero(suspect & (forms >= PLAIN)):
-            if not self._unit_holds(field_ids[cell], values[cell], lines[cell]):
-                forms[cell] = State.ABSENT
-
-        self._store(rows * len(self._metrics) + columns, forms, values, last_digits, lines)
         self._row_starts = [(self._row_starts[-1][0], 0)]
         self._last_field_id = self.field_ids[-1]
         del self.field_ids[:], self.texts[:], self.lines[:]
-
-    def _store(
-        self,
-        places: NDArray[np.int64],
-        forms: NDArray[np.int64],
-        values: NDArray[np.float64],
-        last_digits: NDArray[np.int64],
-        lines: NDArray[np.int32],
-    ) -> None:
-        # Sections repeat a metric. Writing backwards lets its first value stand.
-        cells = self._cells
-        kept = np.flatnonzero((forms != State.ABSENT) & (cells.states.ravel()[places] == 0))[::-1]
-        places = places[kept]
-        cells.values.ravel()[places] = values[kept]
-        cells.states.ravel()[places] = forms[kept]
-        cells.last_digits.ravel()[places] = last_digits[kept]
-        cells.lines.ravel()[places] = lines[kept]
-        is_word = (forms[kept] == State.TEXT) & (cells.states.ravel()[places] == State.TEXT)
-        for cell, place in zip(kept[is_word].tolist(), places[is_word].tolist(), strict=True):
-            row, column = divmod(place, len(self._metrics))
-            self.add_word(row, column, self.texts[cell].strip())
 
     def _unit_holds(self, field_id: int, value: float, line: int) -> bool:
         field = self._field_list[field_id]
         if not field.unit_problem and (value >= field.least_value or value == 0):
             return True
         problem = field.unit_problem or f"{field.metric} has no unit; add one, such as us or MHz"
-        self._unreadable.setdefault(field.metric, (problem, int(line)))
+        self._unreadable.setdefault(field.metric, (problem, line))
         return False
 
     def _add_sizes(self, metric: str, shapes: list[Shape | None]) -> None:
@@ -204,7 +221,7 @@ class Builder:
                 "see ncu --query-metrics for the names that this GPU has",
                 self.launches[0].line,
             )
-        decimal_marks.settle(self._cells, self._tables, decimal)
+        decimal_marks.settle(self._cells, self.launches, self._tables, decimal)
         self._add_sizes("launch__grid_size", [launch.grid for launch in self.launches])
         self._add_sizes("launch__block_size", [launch.block for launch in self.launches])
         means, minima, maxima = self._columns

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ncucheck.errors import InputError
-from ncucheck.profile import Cells, State
+from ncucheck.profile import Cells, Launch, State
 from ncucheck.readers.numbers import COMMA, LONE_COMMA, LONE_DOT, POINT
 
 # What a cell's metric and unit suggest, added to its form.
@@ -14,7 +14,7 @@ SMALL = 4  # a percentage or a scaled value stays under 1000
 
 SAYS_POINT, SAYS_COMMA, SAYS_BOTH = 1, 2, 3
 FLAG_VALUES = {"point": SAYS_POINT, "comma": SAYS_COMMA}
-ROWS_AT_ONCE = 512
+ROWS_AT_ONCE = 256  # keeps temporary arrays small
 
 Votes = NDArray[np.uint8]
 
@@ -29,6 +29,12 @@ PROOF = _ballot([POINT], [COMMA])
 HINT = _ballot([LONE_COMMA + WHOLE, LONE_DOT + SMALL], [LONE_DOT + WHOLE])
 
 
+def _votes(cells: Cells, ballot: Votes) -> Votes:
+    starts = range(0, len(cells.states), ROWS_AT_ONCE)
+    blocks = (ballot.take(cells.states[start : start + ROWS_AT_ONCE]) for start in starts)
+    return np.concatenate([np.bitwise_or.reduce(block, axis=1) for block in blocks])
+
+
 def _pooled(votes: Votes, groups: NDArray[np.intp]) -> Votes:
     pool = np.zeros(int(groups.max()) + 1, np.uint8)
     np.bitwise_or.at(pool, groups, votes)
@@ -37,17 +43,17 @@ def _pooled(votes: Votes, groups: NDArray[np.intp]) -> Votes:
 
 def _marks(cells: Cells, tables: NDArray[np.intp]) -> Votes:
     """Each launch's decimal mark, from the nearest evidence that has any say."""
-    proofs = np.bitwise_or.reduce(PROOF[cells.states], axis=1)
+    proofs = _votes(cells, PROOF)
     if proofs.all():
-        return np.asarray(proofs)
-    hints = np.bitwise_or.reduce(HINT[cells.states], axis=1)
+        return proofs
+    hints = _votes(cells, HINT)
     marks = proofs
     for votes in (_pooled(proofs, tables), _pooled(hints, tables), np.bitwise_or.reduce(proofs)):
         marks = np.where(marks == 0, votes, marks)
     return np.asarray(marks)
 
 
-def settle(cells: Cells, tables: list[int], stated: str | None) -> None:
+def settle(cells: Cells, launches: list[Launch], tables: list[int], stated: str | None) -> None:
     """Rescale the cells whose lone separator is a decimal mark, and reduce forms to states."""
     if cells.states.max() >= LONE_DOT:
         if stated:
@@ -60,7 +66,8 @@ def settle(cells: Cells, tables: list[int], stated: str | None) -> None:
             open_cells = np.flatnonzero(marks[rows] % SAYS_BOTH == 0)
             if open_cells.size:
                 row, column = rows[open_cells[0]], columns[open_cells[0]]
-                raise _ambiguity(cells, row, column, mixed=marks[row] == SAYS_BOTH)
+                line = cells.line(row, column) or launches[row].line
+                raise _ambiguity(cells.states[row, column], line, marks[row] == SAYS_BOTH)
             is_dot = cells.states[rows, columns] % 2 == LONE_DOT % 2
             decimal = is_dot == (marks[rows] == SAYS_POINT)
             cells.values[rows[decimal], columns[decimal]] /= 1000
@@ -68,11 +75,11 @@ def settle(cells: Cells, tables: list[int], stated: str | None) -> None:
     np.minimum(cells.states, int(State.NUMBER), out=cells.states)
 
 
-def _ambiguity(cells: Cells, row: int, column: int, mixed: bool) -> InputError:
-    mark = "'.'" if cells.states[row, column] % 2 == LONE_DOT % 2 else "','"
+def _ambiguity(form: int, line: int, mixed: bool) -> InputError:
+    mark = "'.'" if form % 2 == LONE_DOT % 2 else "','"
     reason = "the table uses both decimal marks" if mixed else "no other number shows the locale"
     return InputError(
         f"ambiguous number: its {mark} may group thousands or start decimals, and {reason}; "
         "pass --decimal point or --decimal comma",
-        int(cells.lines[row, column]),
+        line,
     )

@@ -22,6 +22,9 @@ class Field(NamedTuple):
     unit_problem: str = ""
 
 
+DEVICE_NAME = Field("device__attribute_display_name")
+
+
 @lru_cache(maxsize=1 << 15)
 def describe(
     label: str,

@@ -3,7 +3,7 @@
 from ncucheck.readers import limits
 from ncucheck.readers.delimited import Header, Rows
 from ncucheck.readers.document import Document, cut_off
-from ncucheck.readers.fields import Field, describe
+from ncucheck.readers.fields import DEVICE_NAME, Field, describe
 from ncucheck.readers.identity import is_identity, launch_from, whole_number
 from ncucheck.readers.labels import is_metric_name, plain, split_unit
 from ncucheck.readers.source import Numbered
@@ -56,5 +56,4 @@ class GuiRaw:
             for field, cells, number in self._metrics:
                 self._document.builder.add(field, cells[place], number)
             if name := identity.get("device name"):
-                field = describe("device__attribute_display_name", "")
-                self._document.builder.add(field, name, self._header.line)
+                self._document.builder.add(DEVICE_NAME, name, self._header.line)

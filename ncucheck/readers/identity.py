@@ -41,6 +41,7 @@ def parse_shape(text: str) -> Shape | None:
     return known if len(known) == len(sizes) and len(known) in (1, 3) else None
 
 
+@lru_cache(maxsize=256)
 def parse_cc(text: str) -> float:
     match = re.fullmatch(r"\s*([0-9]{1,2})(?:[.,]([0-9]))?0*\s*", text)
     return float(f"{match[1]}.{match[2] or 0}") if match else math.nan

@@ -1,11 +1,12 @@
 """`ncu --csv`: a row for each launch and metric. Summaries have three value columns."""
 
+from functools import lru_cache
 from operator import itemgetter
 
 from ncucheck.readers.builder import BATCH, MAXIMUM, MEAN, MINIMUM
 from ncucheck.readers.delimited import Header, Rows
 from ncucheck.readers.document import Document, LaunchSizes, cut_off, known_cc
-from ncucheck.readers.fields import describe
+from ncucheck.readers.fields import Field, describe
 from ncucheck.readers.identity import KERNEL_COLUMNS, is_identity, launch_from, whole_number
 from ncucheck.readers.labels import plain
 from ncucheck.readers.source import Numbered
@@ -14,6 +15,12 @@ VALUE_COLUMNS = {"metric value": MEAN, "average": MEAN, "minimum": MINIMUM, "max
 LABEL_COLUMNS = ("metric name", "metric unit", "section name", "body item label")
 NO_METRIC = '","","","","'  # a row of ncu's own advice has no metric name, unit or value
 NEVER = "\0"  # no line starts with this
+
+
+@lru_cache(maxsize=16)
+def _learnt_fields(header: tuple[str, ...], cc: float | None) -> dict[str, Field]:
+    """The field behind a row's raw label cells. It outlives a file, as the next one is alike."""
+    return {}
 
 
 class LongCsv:
@@ -53,7 +60,10 @@ class LongCsv:
         )
         self._row_end = '"' if value_at == self._width - 1 else '",'
         self._prefix = NEVER
+        self._keys = tuple(keys)
+        self._learnt = _learnt_fields(self._keys, None)
         self._shortcuts: dict[str, int] = {}
+        self._first_key = ""
 
         self._launches: dict[tuple[str, ...], tuple[int, object]] = {}
         self._open: tuple[str, ...] = ()
@@ -74,6 +84,12 @@ class LongCsv:
             if line.startswith(prefix):
                 labels, _, value = line[skip:].rpartition('","')
                 field_id = shortcut(labels)
+                if (
+                    field_id is None
+                    and (field := self._learnt.get(labels))
+                    and labels != self._first_key
+                ):
+                    field_id = self._shortcuts[labels] = builder.field_id(field)
                 if field_id is not None and value.endswith(row_end) and len(texts) < 2 * BATCH:
                     add_field(field_id)
                     add_text(value[:trim])
@@ -110,11 +126,12 @@ class LongCsv:
         field = describe(*labels, self._cc)
         for at, statistic in self._values:
             self._builder.add(field, cells[at], number, statistic)
-        # The first metric always takes this path, as its return starts another launch.
-        if labels != self._first_labels and line.startswith(self._prefix):
+        if line.startswith(self._prefix):
             key, _, value = line[len(self._prefix) :].rpartition('","')
-            if value == cells[self._values[0][0]] + self._row_end and len(self._shortcuts) < BATCH:
-                self._shortcuts[key] = self._builder.field_id(field)
+            if labels == self._first_labels:  # never a shortcut: its return starts another launch
+                self._first_key = key
+            elif value == cells[self._values[0][0]] + self._row_end and len(self._learnt) < BATCH:
+                self._learnt[key] = field
         return True
 
     def _is_row(self, cells: list[str]) -> bool:
@@ -147,10 +164,10 @@ class LongCsv:
         cc = known_cc(builder.launches[self._row])
         if cc != self._cc or self._is_interleaved:
             self._shortcuts.clear()
-        self._cc = cc
+        self._cc, self._learnt = cc, _learnt_fields(self._keys, cc)
         if self._has_fast_path:
-            quoted = (cell.replace('"', '""') for cell in cells[: self._prefix_width])
-            self._prefix = '"' + '","'.join(quoted) + '","'
+            joined = "\0".join(cells[: self._prefix_width]).replace('"', '""')
+            self._prefix = '"' + joined.replace("\0", '","') + '","'
 
     def _size(self) -> tuple[int, str]:
         count = (self._builder.cell_count - self._cells_before) // len(self._values)

@@ -6,7 +6,10 @@ and marked, and `decimal_marks` settles them once the table around them is known
 
 import math
 import re
+from collections import defaultdict
 from functools import lru_cache
+from itertools import count
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -67,7 +70,7 @@ def _irregular(text: str) -> tuple[int, int, float]:
         if match := SCIENTIFIC.fullmatch(text):
             fraction = match[2] or ""
             decimals = len(fraction) - int(match[3])
-            if abs(decimals) < 100:
+            if abs(decimals) < 90:
                 return PLAIN, decimals, float(match[1] + fraction)
         decimals, form = divmod(_code(text.translate(TO_SHAPE)), 16)
         if form != IRREGULAR:
@@ -80,11 +83,19 @@ def is_value(text: str) -> bool:
     return bool(text.strip()) and _irregular(text[: 2 * LONGEST_NUMBER])[0] != State.TEXT
 
 
-def parse_cells(texts: list[str]) -> tuple[NDArray[np.int64], NDArray[np.int64], Floats]:
-    """Each cell's form, decimals and digits: its value is digits / 10 ** decimals."""
-    places = dict.fromkeys(texts, 0)
-    distinct = list(places)
-    places.update(zip(distinct, range(len(distinct)), strict=True))
+class Parsed(NamedTuple):
+    """A batch of cells. Most repeat, so each distinct one is parsed once."""
+
+    places: NDArray[np.intp]  # for each cell, its place in the arrays below
+    forms: NDArray[np.uint8]
+    decimals: NDArray[np.int8]
+    digits: Floats  # the value is digits / 10 ** decimals
+
+
+def parse_cells(texts: list[str]) -> Parsed:
+    seen: defaultdict[str, int] = defaultdict(count().__next__)
+    places = np.fromiter(map(seen.__getitem__, texts), np.intp, len(texts))
+    distinct = list(seen)
     # Translating one joined string is several times faster than translating each cell.
     joined = "\0".join(distinct)
     shapes = joined.translate(TO_SHAPE).split("\0")
@@ -101,5 +112,4 @@ def parse_cells(texts: list[str]) -> tuple[NDArray[np.int64], NDArray[np.int64],
     forms[leading_zero] -= LONE_DOT - POINT
     forms[(forms == POINT) & (digits == 0)] = PLAIN  # the GUI prints 0.00 in every locale
 
-    where = np.fromiter(map(places.__getitem__, texts), np.intp, len(texts))
-    return forms[where], all_decimals[where], digits[where]
+    return Parsed(places, forms.astype(np.uint8), all_decimals.astype(np.int8), digits)

@@ -30,8 +30,10 @@ def read_text(lines: Lines, path: str, decimal: str | None) -> Profile:
     number = idle_since = progress = 0
     while numbered := (table.read() if table else next(lines.numbered, None)):
         number, line = numbered
-        if builder.cell_count + pasted.row_count != progress:
-            progress, idle_since = builder.cell_count + pasted.row_count, number
+        if (
+            found_so_far := builder.cell_count + len(builder.launches) + pasted.row_count
+        ) != progress:
+            progress, idle_since = found_so_far, number
         limits.enforce(number - idle_since, limits.IDLE_LINES, "lines without a value", number)
         if number <= HEAD_LINES:
             head.append(line[:HEAD_WIDTH])

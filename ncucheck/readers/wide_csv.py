@@ -1,10 +1,12 @@
 """A row for each launch: `--page raw --csv`, the GUI's summary, and tables that people make."""
 
-from array import array
+import numpy as np
 
+from ncucheck.profile import Indexes
+from ncucheck.readers.builder import BATCH
 from ncucheck.readers.delimited import Header, Rows
 from ncucheck.readers.document import Document, cut_off
-from ncucheck.readers.fields import describe
+from ncucheck.readers.fields import DEVICE_NAME, Field, describe
 from ncucheck.readers.identity import KERNEL_COLUMNS, is_identity, launch_from, whole_number
 from ncucheck.readers.labels import EVERYDAY_LABELS, HIT_RATE, is_known, plain, split_unit
 from ncucheck.readers.numbers import is_value
@@ -32,17 +34,17 @@ class WideCsv:
         self._metric_places = [
             at for at, name in enumerate(names) if name and name not in self._identity
         ]
-        # ncu puts the metrics last, where one slice takes them all.
-        first = self._metric_places[0] if self._metric_places else 0
-        self._tail = first if len(self._metric_places) == len(names) - first else None
-        self._field_ids: array[int] | None = None
+        self._field_ids: Indexes | None = None
         self._launch_count = 0
+        self._pending_rows: list[int] = []
+        self._pending_texts: list[str] = []
 
     def read(self) -> Numbered | None:
         width, id_at = len(self._header.cells), self._identity.get("id")
         for number, line in self._document.lines.numbered:
             cells = line[1:-1].split('","')
-            if len(cells) != width or line.count('"') != 2 * width:
+            is_plain = len(cells) == width and line[0] == line[-1] == '"'
+            if not is_plain or any('"' in cells[at] for at in self._identity.values()):
                 cells = self._rows.cells(number, line)
                 if not cells:
                     return number, line
@@ -53,36 +55,48 @@ class WideCsv:
             self._rows.accept(number, cells)
             has_id = id_at is not None and whole_number(cells[id_at]) is not None
             if has_id or any(is_value(cells[at]) for at in self._metric_places):
-                self._add(number, cells[:width])
+                self._add(number, cells)
             elif self._field_ids is None:
                 self._use_units(cells)
             else:
                 return number, line
         return None
 
-    def _use_units(self, units: list[str]) -> "array[int]":
-        fields = (
-            describe(self._headings[at][0], self._headings[at][1] or units[at])
-            for at in self._metric_places
-        )
-        self._field_ids = array("i", map(self._document.builder.field_id, fields))
-        return self._field_ids
+    def _use_units(self, units: list[str]) -> None:
+        fields: dict[str, tuple[int, Field]] = {}
+        for at in self._metric_places:
+            field = describe(self._headings[at][0], self._headings[at][1] or units[at])
+            fields.setdefault(field.metric, (at, field))
+        self._metric_places = [at for at, _ in fields.values()]
+        field_id = self._document.builder.field_id
+        self._field_ids = np.array([field_id(field) for _, field in fields.values()], np.intp)
 
     def _add(self, number: int, cells: list[str]) -> None:
-        builder = self._document.builder
-        field_ids = self._field_ids or self._use_units([""] * len(cells))
+        if self._field_ids is None:
+            self._use_units([""] * len(cells))
+        builder, places = self._document.builder, self._metric_places
+        if len(self._pending_texts) >= BATCH or self._pending_rows[-1:] != [
+            len(builder.launches) - 1
+        ]:
+            self._flush()
         identity = {name: cells[at] for name, at in self._identity.items()}
-        self._document.start(launch_from(identity, number))
+        self._pending_rows.append(self._document.start(launch_from(identity, number)))
         self._launch_count += 1
-        builder.field_ids += field_ids
-        builder.lines += array("i", [number]) * len(field_ids)
-        if self._tail is None:
-            builder.texts += [cells[at] for at in self._metric_places]
+        if places and places[-1] - places[0] + 1 == len(places):  # as ncu prints them
+            self._pending_texts += cells[places[0] : places[-1] + 1]
         else:
-            builder.texts += cells[self._tail :]
+            self._pending_texts += [cells[at] for at in places]
         if name := identity.get("device name"):
-            builder.add(describe("device__attribute_display_name", ""), name, number)
+            builder.add(DEVICE_NAME, name, number)
+
+    def _flush(self) -> None:
+        if self._pending_texts and self._field_ids is not None:
+            self._document.builder.add_rows(
+                self._pending_rows, self._field_ids, self._pending_texts
+            )
+        self._pending_rows, self._pending_texts = [], []
 
     def close(self, at_end: bool) -> None:
+        self._flush()
         if not self._launch_count:
             raise cut_off("no launches follow the header", self._header.line)

@@ -45,8 +45,10 @@ def _named_changes(comparison: Comparison) -> list[tuple[str, Change]]:
 
 def _remarks(comparison: Comparison) -> list[str]:
     remarks = []
+    matched = {k for change in comparison.kernels for k in (change.kernel, change.kernel_after)}
     for side, kernels in (("before", comparison.only_before), ("after", comparison.only_after)):
-        if names := list(distinct_names(kernels).values()):
+        shortened = distinct_names(kernels).items()
+        if names := [name + " (some of its shapes)" * (k in matched) for k, name in shortened]:
             more = f" and {len(names) - NAMES_LISTED} more" if names[NAMES_LISTED:] else ""
             remarks.append(f"Unmatched {side}: {', '.join(names[:NAMES_LISTED])}{more}.")
     if comparison.only_before and comparison.only_after:

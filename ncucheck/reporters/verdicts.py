@@ -29,8 +29,10 @@ def _unit(metric: str) -> str:
 def _counter_facts(verdict: Verdict) -> list[str]:
     facts = []
     if verdict.metric != RECOMPUTED and not math.isnan(verdict.recomputed):
-        return [f"use {show(verdict.recomputed, 'share')}, below"] * (verdict.verdict == "invalid")
-    if not math.isnan(verdict.low):
+        return [f"recomputed: {show(verdict.recomputed, 'share')}"] * (verdict.verdict == "invalid")
+    if verdict.high - verdict.low < 0.1:
+        facts.append("the counters agree")
+    elif not math.isnan(verdict.low):
         facts.append(
             f"counters allow {show(verdict.low, 'share')} to {show(verdict.high, 'share')}"
         )
@@ -47,7 +49,7 @@ class KernelTable:
     def __init__(self, name: str, verdicts: list[Verdict]) -> None:
         launches = verdicts[0].launches
         self.title = f"{name or 'Unnamed kernel'} ({counted(launches, 'launch')})"
-        figures = ["Median", "Spread", "Total"] if launches > 1 else ["Value"]
+        figures = [verdicts[0].statistic.title(), "Spread", "Total"] if launches > 1 else ["Value"]
         self.headings = ["Metric", *figures, "Verdict", "Why"]
         self._numbers: dict[str, int] = {}
         self.rows = [self._row(verdict) for verdict in verdicts]

@@ -79,8 +79,8 @@ class Wording:
             if excluded := sum(file.excluded_launches for file in read):
                 subject += f" ({excluded:,} excluded)"
             idle = {entry.rule for file in read for entry in file.unchecked}
-            ran = {rule for file in read for rule in file.checked} - idle
-            where = " in some file" if len(read) > 1 else ""
+            ran = {rule for file in read for rule in file.checked}
+            where = " in one file or more" if len(read) > 1 else ""
             lacking = f"; {len(idle)} lacked metrics{where}{hint}" if idle else ""
             sentences += [
                 f"{subject}: {self.tally()}.",
