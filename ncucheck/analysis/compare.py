@@ -110,7 +110,7 @@ class _Side:
         for rows in self._repeats():
             times, count = q["duration"][rows], q.invocations[rows].sum()
             if count == 1:
-                unrepeated += times[0]
+                unrepeated += float(times[0])
             else:  # a summary gives only its extremes
                 deviation = times.std(ddof=1) if len(rows) > 1 else (high - low)[rows[0]] / 2
                 variance += count * np.nan_to_num(deviation) ** 2

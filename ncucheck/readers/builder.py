@@ -40,7 +40,6 @@ class Builder:
         self.texts: list[str] = []
         self.lines = array("i")
         self._converted_count = 0
-        self._last_field_id = 0
         self._row_starts: list[tuple[int, int]] = []
         self._table = 0
         self._tables: list[int] = []
@@ -60,10 +59,18 @@ class Builder:
     def cell_count(self) -> int:
         return self._converted_count + len(self.texts)
 
-    @property
-    def last_metric(self) -> str:
-        field_id = self.field_ids[-1] if self.field_ids else self._last_field_id
-        return self._field_list[field_id].metric
+    def is_beginning_of(self, row: int, earlier: int) -> bool:
+        """Whether a measured launch has an earlier one's first metrics, and none of the later."""
+        self.convert()
+        states, lines = self._cells.states, self._cells.lines
+        if lines is None or (states[row] == State.FAILED).any():
+            return False
+        shared, lacked = (
+            (states[earlier] > 0) & has for has in (states[row] > 0, states[row] == 0)
+        )
+        is_subset = not (states[row] > 0)[states[earlier] == 0].any()
+        last_shared = lines[earlier, shared].max(initial=0)
+        return is_subset and bool((lines[earlier, lacked] > last_shared).all())
 
     def new_table(self) -> None:
         """Mark that the launches from here on may be in another locale."""
@@ -189,7 +196,6 @@ class Builder:
             self._note_word(place // width, place % width, self.texts[cell])
 
         self._row_starts = [(self._row_starts[-1][0], 0)]
-        self._last_field_id = self.field_ids[-1]
         del self.field_ids[:], self.texts[:], self.lines[:]
 
     def _unit_holds(self, field_id: int, value: float, line: int) -> bool:

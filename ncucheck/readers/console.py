@@ -43,14 +43,14 @@ class Console:
     def __init__(self, document: Document) -> None:
         self._document, self._builder = document, document.builder
         self._launch: Launch | None = None
-        self._is_started = False
-        self._seen: set[tuple[str, str]] = set()
+        self._row_at: int | None = None  # set by the launch's first metric
+        self._seen: dict[tuple[str, str], None] = {}
         self._device: dict[str, str] = {}
         self._section = self._body = ""
         self._table: _Table | None = None
         self._advice_indent: int | None = None
         self._is_verbatim = False  # ncu's whole output, not an excerpt
-        self._sizes = LaunchSizes()
+        self._sizes = LaunchSizes(self._builder)
         self._row_count = 0
 
     def feed(self, number: int, line: str) -> bool:
@@ -92,7 +92,7 @@ class Console:
         if text[0] == "[" and len(text) < 1000 and PROCESS_LINE.fullmatch(text):
             self._close_launch()
             self._builder.new_table()
-            self._is_verbatim, self._device, self._sizes = True, {}, LaunchSizes()
+            self._is_verbatim, self._device, self._sizes = True, {}, LaunchSizes(self._builder)
             return True
         if match := DEVICE_LINE.fullmatch(text):
             self._device, self._table = {"device": match[1], "cc": match[2] or ""}, None
@@ -112,7 +112,7 @@ class Console:
         return True
 
     def _between_tables(self, text: str) -> bool:
-        if self._launch and not self._is_started and (name := NVTX_RANGE.fullmatch(text)):
+        if self._launch and self._row_at is None and (name := NVTX_RANGE.fullmatch(text)):
             self._launch.nvtx = "/".join(filter(None, (self._launch.nvtx, name[1])))
             return True
         if "roofline" in self._section.lower() and re.search("Roofline|Achieved Value", text):
@@ -152,19 +152,16 @@ class Console:
             raise cut_off("the last row stops short", number)
 
     def _add(self, number: int, name: str, unit: str, values: list[str]) -> None:
-        # Without kernel lines, a name that returns starts the next launch.
         key = (self._section, name)
-        is_repeat = key in self._seen and "roofline" not in self._section.lower()
-        if self._launch is None or (is_repeat and not (self._launch.kernel and self._is_verbatim)):
+        if self._launch is None or self._starts_another_launch(key):
             if self._launch is None or self._table is None or not self._table.rows:
                 self._builder.new_table()
             section, table = self._section, self._table
             self._close_launch()
             self._launch, self._section, self._table = Launch(line=number), section, table
-        if not self._is_started:
-            self._document.start(self._launch)
-            self._is_started = True
-        self._seen.add(key)
+        if self._row_at is None:
+            self._row_at = self._document.start(self._launch)
+        self._seen[key] = None
         self._row_count += 1
         if self._table:
             self._table.rows += 1
@@ -172,23 +169,29 @@ class Console:
         for value, statistic in zip(values, STATISTICS[len(values)], strict=True):
             self._builder.add(described, value, number, statistic)
 
+    def _starts_another_launch(self, key: tuple[str, str]) -> bool:
+        """Where kernel lines were trimmed, a name that returns does. Charts repeat names too."""
+        if self._launch and self._launch.kernel:
+            return not self._is_verbatim and key == next(iter(self._seen), None)
+        return key in self._seen and "roofline" not in self._section.lower()
+
     def _close_launch(self) -> None:
-        if self._launch and self._is_started:
-            self._sizes.close(self._launch, self._row_count, self._builder.last_metric)
-        self._launch, self._is_started, self._row_count = None, False, 0
+        if self._row_at is not None:
+            self._sizes.close(self._row_at, self._row_count)
+        self._launch, self._row_at, self._row_count = None, None, 0
         self._section, self._body, self._table = "", "", None
         self._seen.clear()
 
     def close(self, last_line: int) -> None:
         """Refuse output that stops where ncu never stops. An excerpt may stop anywhere."""
         launch, table = self._launch, self._table
-        if launch and not self._is_started:
+        if launch and self._row_at is None:
             raise cut_off("no metrics follow the kernel line", launch.line)
-        if not (launch and self._is_verbatim):
+        if self._row_at is None or not self._is_verbatim:
             return
         if table and (table.has_top_rule or not table.rows):
             raise cut_off("the last table has no closing line", last_line)
-        self._sizes.require_whole(launch, self._row_count, self._builder.last_metric, launch.line)
+        self._sizes.require_whole(self._row_at, self._row_count)
 
 
 def _has_value(text: str) -> bool:

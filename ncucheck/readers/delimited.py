@@ -31,7 +31,10 @@ def split(line: str, delimiter: str) -> list[str]:
         return line.split(delimiter)
     if len(line) > csv.field_size_limit():
         csv.field_size_limit(2 * limits.LINE_CHARS)
-    return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+    try:
+        return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+    except csv.Error:  # a stray quote joined two lines
+        return line.split(delimiter)
 
 
 @dataclass

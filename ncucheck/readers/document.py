@@ -47,17 +47,19 @@ class LaunchSizes:
     """Spots a file that ends between two rows of a launch.
 
     ncu prints the same metrics for every launch on a device, so a last launch that is only the
-    beginning of all the ones before it has lost its end.
+    beginning of the shortest one before it has lost its end.
     """
 
-    def __init__(self) -> None:
-        self._closed: set[tuple[str, int, str]] = set()
+    def __init__(self, builder: Builder) -> None:
+        self._builder = builder
+        self._shortest: dict[str, tuple[int, int]] = {}  # for each device, a row count and its row
 
-    def close(self, launch: Launch, count: int, last_metric: str) -> None:
-        self._closed.add((launch.device, count, last_metric))
+    def close(self, row: int, count: int) -> None:
+        device = self._builder.launches[row].device
+        self._shortest[device] = min(self._shortest.get(device, (count, row)), (count, row))
 
-    def require_whole(self, launch: Launch, count: int, last_metric: str, line: int) -> None:
-        earlier = [(n, last) for device, n, last in self._closed if device == launch.device]
-        if earlier and all(count < n and last != last_metric for n, last in earlier):
-            least = min(n for n, _ in earlier)
-            raise cut_off(f"the last launch has only {count} of {least} rows", line)
+    def require_whole(self, row: int, count: int) -> None:
+        launch = self._builder.launches[row]
+        least, earlier = self._shortest.get(launch.device, (0, 0))
+        if count < least and launch.is_kernel and self._builder.is_beginning_of(row, earlier):
+            raise cut_off(f"the last launch has only {count} of {least} rows", launch.line)

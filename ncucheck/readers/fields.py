@@ -38,7 +38,9 @@ def describe(
     unit_text = unit_text.strip()
     metric = metric_name(label, unit_text, section, body, cc)
     unit, implied = parse_unit(unit_text), dimension_of(metric)
-    if unit is None or (unit_text and implied not in (None, unit.dimension)):
+    # ncu prints derived rates with the unit of the count alone.
+    allowed = (implied, COUNT) if implied == RATE or not unit_text else (implied,)
+    if unit is None or (implied and unit.dimension not in allowed):
         return Field(metric, unit_problem=f"{metric} has the unknown unit {unit_text[:40]!r}")
     is_percent = PERCENT in (unit.dimension, implied)
     if is_percent and "__" not in metric and HIT_RATE.search(metric):

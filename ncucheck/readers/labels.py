@@ -14,6 +14,7 @@ HARDWARE_UNIT = re.compile(
     re.IGNORECASE,
 )
 HIT_RATE = re.compile(r"hit.?rate", re.IGNORECASE)
+FIRST_WORD = re.compile(r"\W*(\w+)")
 NAME_AND_UNIT = re.compile(r"(.*\S)\s*[\[(]([^][()]*)[\])]")
 TENSOR_PATH = re.compile(r"\(((?:op|src):[^)]*)\)")
 TENSOR_LABELS = {
@@ -56,6 +57,22 @@ def is_metric_name(name: str) -> bool:
 
 def is_known(name: str) -> bool:
     return is_metric_name(name) or plain(name) in _rows_by_label()
+
+
+@cache
+def _first_words() -> set[str]:
+    return {match[1] for label in _rows_by_label() if (match := FIRST_WORD.match(label))}
+
+
+def may_name_a_metric(line: str) -> bool:
+    """A quick test that spares most lines of other text a closer look."""
+    lowered = line.lower()
+    first = FIRST_WORD.match(lowered)
+    return (
+        "__" in line.replace("\\", "")
+        or "hit" in lowered
+        or bool(first and first[1] in _first_words())
+    )
 
 
 def split_unit(heading: str) -> tuple[str, str]:

@@ -11,9 +11,13 @@ CELLS = 100_000_000
 IDLE_LINES = 1_000_000
 
 
+class OverLimit(InputError):
+    pass
+
+
 def enforce(count: int, limit: int, what: str, line: int | None = None) -> None:
     if count > limit:
-        raise InputError(
+        raise OverLimit(
             f"over the limit of {limit:,} {what}; export less, for example with "
             "ncu -i REPORT --kernel-name NAME --launch-count N",
             line,

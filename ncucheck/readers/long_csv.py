@@ -13,6 +13,7 @@ from ncucheck.readers.source import Numbered
 
 VALUE_COLUMNS = {"metric value": MEAN, "average": MEAN, "minimum": MINIMUM, "maximum": MAXIMUM}
 LABEL_COLUMNS = ("metric name", "metric unit", "section name", "body item label")
+KEY_COLUMNS = {"id", "process id", "device", "grid size", "block size", *KERNEL_COLUMNS}
 NO_METRIC = '","","","","'  # a row of ncu's own advice has no metric name, unit or value
 NEVER = "\0"  # no line starts with this
 
@@ -41,6 +42,7 @@ class LongCsv:
         self._identity = [key for key in keys if is_identity(key)]
         places = [keys.index(key) for key in self._identity]
         self._identity_of = itemgetter(*places, places[0])  # always a tuple
+        self._key_columns = [key for key in self._identity if key in KEY_COLUMNS]
         self._id_at = keys.index("id") if "id" in keys else None
         # A column that the header lacks is read from an empty cell appended to the row.
         labels = [keys.index(key) if key in keys else -1 for key in LABEL_COLUMNS]
@@ -65,13 +67,13 @@ class LongCsv:
         self._shortcuts: dict[str, int] = {}
         self._first_key = ""
 
-        self._launches: dict[tuple[str, ...], tuple[int, object]] = {}
+        self._launches: dict[str, tuple[int, object]] = {}
         self._open: tuple[str, ...] = ()
         self._row = -1
         self._first_labels: object = None
         self._cc: float | None = None
         self._is_interleaved = False
-        self._sizes = LaunchSizes()
+        self._sizes = LaunchSizes(self._builder)
         self._cells_before = 0
 
     def read(self) -> Numbered | None:
@@ -130,6 +132,7 @@ class LongCsv:
             key, _, value = line[len(self._prefix) :].rpartition('","')
             if labels == self._first_labels:  # never a shortcut: its return starts another launch
                 self._first_key = key
+                self._shortcuts.pop(key, None)
             elif value == cells[self._values[0][0]] + self._row_end and len(self._learnt) < BATCH:
                 self._learnt[key] = field
         return True
@@ -147,35 +150,35 @@ class LongCsv:
     def _switch(
         self, identity: tuple[str, ...], labels: object, cells: list[str], number: int
     ) -> None:
+        """Go on to a row's launch. A launch's first metric, met again, starts another."""
         builder = self._builder
-        if self._open:
-            self._sizes.close(builder.launches[self._row], *self._size())
-        known = self._launches.get(identity)
-        if known and known[1] != labels:  # the rows were sorted by metric
+        named = dict(zip(self._identity, identity, strict=False))
+        key = plain("\0".join([named[column].strip() for column in self._key_columns]))
+        known = self._launches.get(key)
+        if known is None or known[1] == labels:
+            if self._open:
+                self._sizes.close(self._row, self._size())
+            if len(self._launches) >= BATCH and not self._is_interleaved:
+                self._launches.clear()
+            known = self._launches[key] = self._document.start(launch_from(named, number)), labels
+            self._cells_before = builder.cell_count
+        elif known[0] != self._row:  # the rows were sorted by metric
             self._is_interleaved = True
             builder.resume(known[0])
-        else:
-            launch = launch_from(dict(zip(self._identity, identity, strict=False)), number)
-            known = self._document.start(launch), labels
-            if len(self._launches) < BATCH or self._is_interleaved:
-                self._launches[identity] = known
         self._open, (self._row, self._first_labels) = identity, known
-        self._cells_before = builder.cell_count
         cc = known_cc(builder.launches[self._row])
-        if cc != self._cc or self._is_interleaved:
+        if cc != self._cc:
             self._shortcuts.clear()
-        self._cc, self._learnt = cc, _learnt_fields(self._keys, cc)
+            self._cc, self._learnt = cc, _learnt_fields(self._keys, cc)
         if self._has_fast_path:
             joined = "\0".join(cells[: self._prefix_width]).replace('"', '""')
             self._prefix = '"' + joined.replace("\0", '","') + '","'
 
-    def _size(self) -> tuple[int, str]:
-        count = (self._builder.cell_count - self._cells_before) // len(self._values)
-        return count, self._builder.last_metric
+    def _size(self) -> int:
+        return (self._builder.cell_count - self._cells_before) // len(self._values)
 
     def close(self, at_end: bool) -> None:
         if not self._open:
             raise cut_off("no launches follow the header", self._header_line)
         if at_end and not self._is_interleaved:
-            launch = self._builder.launches[self._row]
-            self._sizes.require_whole(launch, *self._size(), launch.line)
+            self._sizes.require_whole(self._row, self._size())

@@ -83,6 +83,10 @@ def is_value(text: str) -> bool:
     return bool(text.strip()) and _irregular(text[: 2 * LONGEST_NUMBER])[0] != State.TEXT
 
 
+def is_number(text: str) -> bool:
+    return _irregular(text[: 2 * LONGEST_NUMBER])[0] >= PLAIN
+
+
 class Parsed(NamedTuple):
     """A batch of cells. Most repeat, so each distinct one is parsed once."""
 

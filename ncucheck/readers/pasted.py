@@ -10,10 +10,15 @@ from ncucheck.readers.builder import MAXIMUM, MEAN, MINIMUM
 from ncucheck.readers.delimited import MARKDOWN_RULE, split
 from ncucheck.readers.document import Document
 from ncucheck.readers.fields import Field, describe
-from ncucheck.readers.labels import EVERYDAY_LABELS, HIT_RATE, is_metric_name, plain
+from ncucheck.readers.labels import (
+    EVERYDAY_LABELS,
+    HIT_RATE,
+    is_metric_name,
+    may_name_a_metric,
+    plain,
+)
 from ncucheck.readers.loose_row import LONGEST_LINE, LooseRow, parse_loose_row
 
-HAS_VALUE = re.compile(r"[0-9]|nan|n/a", re.IGNORECASE)
 NAMED_VALUE = re.compile(r"[\s>*`|-]*([\w.]+)[`*]*[\s:=|]+(?:[\w/%]+\s+)?([-+]?[0-9]\S*)")
 NOT_LAUNCH_HEADINGS = re.compile(r"(metric )?(units?|value|description|notes?)|", re.IGNORECASE)
 # Columns that compare launches instead of being one.
@@ -51,10 +56,10 @@ class PastedLists:
         elif self._change_columns:
             cells = enumerate(split(line, "|"))
             line = "|".join(cell for at, cell in cells if at not in self._change_columns)
-        if not HAS_VALUE.search(line):
+        if not may_name_a_metric(line):
             return
         row = parse_loose_row(line)
-        if row:
+        if row and row.is_ncu:
             self._add(row, number)
         elif (named := NAMED_VALUE.match(line)) and is_metric_name(named[1]):
             cause = f"cannot read the value of {named[1]}; write it as 'name value unit'"
@@ -72,11 +77,10 @@ class PastedLists:
     def _add(self, row: LooseRow, number: int) -> None:
         key = _field(row, 0).metric
         group = self._groups[-1] if self._groups else None
-        repeated = group and key in group.rows and row.is_ncu
-        if group is None or repeated or group.headings != self._headings:
+        if group is None or key in group.rows or group.headings != self._headings:
             group = _Group(self._headings)
             self._groups.append(group)
-        group.rows.setdefault(key, (row, number))
+        group.rows[key] = row, number
         self.row_count += 1
         limits.enforce(self.row_count, limits.IDLE_LINES, "pasted rows", number)
 
@@ -108,7 +112,7 @@ def _field(row: LooseRow, place: int) -> Field:
 
 
 def _is_profile(group: _Group, has_tables: bool, has_log: bool) -> bool:
-    rows = [row for row, _ in group.rows.values() if row.is_ncu]
+    rows = [row for row, _ in group.rows.values()]
     if any(is_metric_name(row.name) for row in rows):
         return True
     if has_tables:

@@ -25,6 +25,22 @@ OTHER_TOOLS = [
     ),
     (rf"{AMD_COUNTERS}|Dispatch_ID\W+\w*|\bHBMBw\b|KernelName\W+gpu-id", AMD),
 ]
+# ncu's output, so never passed over as foreign, but with no metrics that can be read.
+OTHER_PAGES = [
+    (
+        r'^"ID"(?:,"Process ID"|,?"?[\w ]*$)|Process ID\W+Process Name\W+Host Name',
+        "the header lacks ncu's metric columns: the file is cut off or edited; export it again",
+    ),
+    (r"^\[[0-9]+\] \S+@\S+$", "no launches follow the process line: the file is cut off"),
+    (
+        r"Address\W+Source\b|^\W*Line No\W+Source\b",
+        "ncu's source page, which has no launch metrics; export --page raw instead",
+    ),
+    (
+        r"^\W*(?:Launch|Session) Attribute",
+        "ncu's session page by itself, with no metrics; add the output of --page raw",
+    ),
+]
 LOGGED_CAUSES = [
     (
         "ERR_NVGPUCTRPERM",
@@ -73,12 +89,14 @@ def no_results(log: RunLog, head: list[str]) -> InputError:
         if text.startswith("Report:"):
             report = re.split(r"[\\/]", text)[-1].removeprefix("Report:").strip()
             return InputError(f"an ncu log whose results went to {report}; check that file", line)
+    for pattern, cause in OTHER_PAGES:
+        for line, text in enumerate(head, 1):
+            if re.search(pattern, text):
+                return InputError(cause, line)
     if log.messages:
         return InputError("an ncu log with no launches in it; the run may have been cut off")
     if not any(line.strip() for line in head):
-        return InputError("the file is empty")
-    if re.match(r'"ID"(?:,"Process ID"|,?"?[\w ]*$)', head[0]):
-        return InputError("the header is incomplete: the file is cut off or damaged", 1)
+        return ForeignFile("the file is empty")
     return ForeignFile(
         "not an Nsight Compute profile: no ncu table, metric or label in it; "
         "export one with ncu --csv --page raw"

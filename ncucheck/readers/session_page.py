@@ -35,7 +35,7 @@ class SessionPage:
             self._header = self._header if line.strip() else ""
             return False
         name, *values = self._cells(line)
-        if not values or not (name or self._command):
+        if not "".join(values).strip() or not (name.strip() or self._command):
             self._header = ""
             return False
         self._attribute(name.strip(), values, number)

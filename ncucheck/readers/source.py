@@ -13,6 +13,7 @@ from ncucheck.readers import limits
 
 CHUNK = 1 << 18
 GZIP, ZSTD = b"\x1f\x8b", b"\x28\xb5\x2f\xfd"
+NCU_TRACES = re.compile(r"Metric Name|==PROF==|\b(?:launch|gpu|lts|sm|dram)__|Occupancy|Hit Rate")
 TERMINAL_CODES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 
 Numbered = tuple[int, str]
@@ -104,7 +105,7 @@ class Lines:
             text = decoder.decode(chunk).replace("\ufeff", "")
             if "\0" in text:
                 line = count + 1 + text.count("\n", 0, text.index("\0"))
-                if count == 0 and '"Metric Name"' not in text and "==PROF==" not in text:
+                if count == 0 and not NCU_TRACES.search(text):
                     raise ForeignFile("binary data that is not an Nsight Compute report")
                 raise InputError("binary data in the middle of the text: the file is damaged", line)
             text = partial + text

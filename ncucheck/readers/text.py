@@ -2,6 +2,7 @@
 
 import re
 
+from ncucheck.errors import ForeignFile
 from ncucheck.profile import Profile
 from ncucheck.readers import limits, refusals
 from ncucheck.readers.console import Console
@@ -15,59 +16,81 @@ from ncucheck.readers.source import Lines
 from ncucheck.readers.wide_csv import WideCsv
 
 LAYOUTS: tuple[type[LongCsv | GuiRaw | WideCsv], ...] = (LongCsv, GuiRaw, WideCsv)
-HEADER_HINT = re.compile(r'(?:^|[,;\t|])[ "*]*(?:id|(?:\w+ )?name|kernel)[ "*]*(?:[,;\t|]|$)', re.I)
+HEADER_HINT = re.compile(r'[,;\t|][ "*]*(?:id|(?:\w+ )?name|kernel)[ "*]*[,;\t|]', re.IGNORECASE)
 HEAD_LINES, HEAD_WIDTH = 60, 2000
 LONGEST_HEADER = 200 * limits.METRICS
 
 
-def read_text(lines: Lines, path: str, decimal: str | None) -> Profile:
-    document = Document(lines)
-    builder = document.builder
-    session, console, pasted = SessionPage(document), Console(document), PastedLists()
-    table: Table | None = None
-    is_markdown = False
-    head: list[str] = []
-    number = idle_since = progress = 0
-    while numbered := (table.read() if table else next(lines.numbered, None)):
-        number, line = numbered
-        if (
-            found_so_far := builder.cell_count + len(builder.launches) + pasted.row_count
-        ) != progress:
-            progress, idle_since = found_so_far, number
-        limits.enforce(number - idle_since, limits.IDLE_LINES, "lines without a value", number)
-        if number <= HEAD_LINES:
-            head.append(line[:HEAD_WIDTH])
-        if document.log.observe(number, line) or session.feed(number, line):
-            continue
-        if found := _table_at(number, line):
-            if table:
-                table.close(at_end=False)
-            builder.new_table()
-            table = found[0](found[1], document)
-            is_markdown = found[1].delimiter == "|"
-        elif table and is_markdown and "|" not in line:
-            table.close(at_end=False)
-            table = None
-        elif not console.feed(number, line):
-            pasted.feed(number, line)
-            if number == lines.unterminated and line.startswith('"') and table:
-                raise cut_off("the last line stops short", number)
-    if table:
-        table.close(at_end=True)
-    console.close(number)
+class _Walk:
+    def __init__(self, lines: Lines) -> None:
+        self.document = document = Document(lines)
+        self.pasted = PastedLists()
+        self.head: list[str] = []
+        self._session, self._console = SessionPage(document), Console(document)
+        self._table: Table | None = None
+        self._is_markdown = False
 
-    if not builder.launches and not document.log.messages:
-        refusals.refuse_other_tools(head)
-    pasted.finish(document)
-    if not builder.launches:
-        raise refusals.no_results(document.log, head)
+    @property
+    def found(self) -> int:
+        """Grows with every value read."""
+        builder = self.document.builder
+        return builder.cell_count + len(builder.launches) + self.pasted.row_count
+
+    def run(self) -> None:
+        lines = self.document.lines
+        number = idle_since = found = 0
+        while numbered := (self._table.read() if self._table else next(lines.numbered, None)):
+            number, line = numbered
+            if self.found != found:
+                found, idle_since = self.found, number
+            limits.enforce(number - idle_since, limits.IDLE_LINES, "lines without a value", number)
+            if number <= HEAD_LINES:
+                self.head.append(line[:HEAD_WIDTH])
+            if not (self.document.log.observe(number, line) or self._session.feed(number, line)):
+                self._between_rows(number, line)
+        self._close_table(at_end=True)
+        self._console.close(number)
+
+    def _between_rows(self, number: int, line: str) -> None:
+        is_likely = len(line) < LONGEST_HEADER and HEADER_HINT.search(f",{line},")
+        header = Header.of(number, line) if is_likely else None
+        for layout in LAYOUTS:
+            if header and layout.matches(header):
+                self._close_table()
+                self.document.builder.new_table()
+                self._table, self._is_markdown = (
+                    layout(header, self.document),
+                    header.delimiter == "|",
+                )
+                return
+        if self._is_markdown and "|" not in line:
+            self._close_table()
+        if self._table and number == self.document.lines.unterminated and line.startswith('"'):
+            raise cut_off("the last line stops short", number)
+        if not self._console.feed(number, line):
+            self.pasted.feed(number, line)
+
+    def _close_table(self, at_end: bool = False) -> None:
+        if self._table:
+            self._table.close(at_end)
+        self._table, self._is_markdown = None, False
+
+
+def read_text(lines: Lines, path: str, decimal: str | None) -> Profile:
+    walk = _Walk(lines)
+    document = walk.document
+    try:
+        walk.run()
+    except limits.OverLimit as error:
+        if walk.found or document.log.messages:
+            raise
+        # Somebody's big data file must not block a commit.
+        raise ForeignFile(f"no ncu output so far, and {error.cause}", error.line) from None
+    if not document.builder.launches and not document.log.messages:
+        refusals.refuse_other_tools(walk.head)
+    walk.pasted.finish(document)
+    if not document.builder.launches:
+        raise refusals.no_results(document.log, walk.head)
     profile = document.finish(path, decimal)
     refusals.refuse_other_metrics(profile.columns)
     return profile
-
-
-def _table_at(number: int, line: str) -> tuple[type[LongCsv | GuiRaw | WideCsv], Header] | None:
-    if len(line) > LONGEST_HEADER or not HEADER_HINT.search(line):
-        return None
-    header = Header.of(number, line)
-    return next(((layout, header) for layout in LAYOUTS if header and layout.matches(header)), None)

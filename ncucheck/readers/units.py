@@ -45,6 +45,8 @@ def parse_unit(text: str) -> Unit | None:
         return top
     if bottom.dimension == TIME:
         return Unit(top.power - bottom.power + 9, RATE)
+    if top.dimension == PERCENT:  # ncu prints 3,739 %/byte as 3.74 %/Kbyte
+        return Unit(bottom.power, COUNT)
     return Unit(top.power - bottom.power, COUNT)
 
 

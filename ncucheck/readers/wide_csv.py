@@ -9,7 +9,7 @@ from ncucheck.readers.document import Document, cut_off
 from ncucheck.readers.fields import DEVICE_NAME, Field, describe
 from ncucheck.readers.identity import KERNEL_COLUMNS, is_identity, launch_from, whole_number
 from ncucheck.readers.labels import EVERYDAY_LABELS, HIT_RATE, is_known, plain, split_unit
-from ncucheck.readers.numbers import is_value
+from ncucheck.readers.numbers import is_number
 from ncucheck.readers.source import Numbered
 
 
@@ -36,6 +36,7 @@ class WideCsv:
         ]
         self._field_ids: Indexes | None = None
         self._launch_count = 0
+        self._has_ids = False
         self._pending_rows: list[int] = []
         self._pending_texts: list[str] = []
 
@@ -54,7 +55,10 @@ class WideCsv:
                     raise cut_off("the last row stops short", number)
             self._rows.accept(number, cells)
             has_id = id_at is not None and whole_number(cells[id_at]) is not None
-            if has_id or any(is_value(cells[at]) for at in self._metric_places):
+            if has_id or any(is_number(cells[at]) for at in self._metric_places):
+                if self._launch_count and has_id != self._has_ids:  # such as a row of totals
+                    raise cut_off("the row has no launch ID", number)
+                self._has_ids = has_id
                 self._add(number, cells)
             elif self._field_ids is None:
                 self._use_units(cells)

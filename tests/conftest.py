@@ -1,0 +1,51 @@
+import json
+import os
+from dataclasses import dataclass
+
+import pytest
+from hypothesis import HealthCheck, settings
+from typer.testing import CliRunner
+
+from ncucheck.cli import app
+
+# Seeded, so CI is repeatable. NCUCHECK_EXAMPLES=20000 turns the property tests into a fuzzer.
+settings.register_profile(
+    "project",
+    max_examples=int(os.environ.get("NCUCHECK_EXAMPLES", "150")),
+    derandomize="NCUCHECK_EXAMPLES" not in os.environ,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("project")
+
+
+@dataclass
+class Run:
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+    @property
+    def rules(self):
+        return [(one["severity"], one["rule"]) for one in self.json["findings"]]
+
+
+@pytest.fixture(autouse=True)
+def _in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("GITHUB_WORKSPACE", "CI_PROJECT_DIR", "NO_COLOR", "NCUCHECK_DEBUG"):
+        monkeypatch.delenv(name, raising=False)
+
+
+@pytest.fixture
+def cli():
+    def run(*args, stdin=None):
+        result = CliRunner().invoke(app, list(map(str, args)), input=stdin, catch_exceptions=False)
+        return Run(result.exit_code, result.stdout, result.stderr)
+
+    return run

@@ -1,0 +1,102 @@
+import pytest
+from support import DURATION, FIXTURES, L2_RATE, table, write
+
+CLOCK, DRAM_CLOCK = (f"{unit}__cycles_elapsed.avg.per_second" for unit in ("gpc", "dram"))
+DRAM = "gpu__dram_throughput.avg.pct_of_peak_sustained_elapsed"
+
+
+def timed(kernel, *milliseconds, **more):
+    return [(kernel, {DURATION: round(1e6 * time), **more}) for time in milliseconds]
+
+
+@pytest.fixture
+def compare(cli):
+    def run(before, after, *flags):
+        paths = write("a.csv", table(*before)), write("b.csv", table(*after))
+        return cli("compare", *paths, "--format", "json", *flags)
+
+    return run
+
+
+def speedups(result):
+    return [(one["kernel"], pytest.approx(one["speedup_time"])) for one in result.json["kernels"]]
+
+
+def test_kernels_match_by_shape_then_by_name_in_any_spelling(compare):
+    before = timed("k", 2, launch__grid_size=200) + timed("k", 9, launch__grid_size=900)
+    after = timed("k", 1, launch__grid_size=450) + timed("k", 1, launch__grid_size=200)
+    before += timed("void ns::t<(int)4>(int)", 3) + timed("void ns::t<(int)8>(int)", 5)
+    after += timed("void t<8>(int)", 1) + timed("void t<4>(int)", 1)
+    assert [ratio for _, ratio in speedups(compare(before, after))] == [2, 9, 3, 5]
+
+
+def test_fused_kernels_compare_as_whole_files_or_by_pair(compare):
+    before, after = timed("step_a", 1) + timed("step_b", 2, 3), timed("fused", 4)
+    result = compare(before, after).json
+    assert (result["kernels"], result["total"]["speedup_time"]) == ([], 1.5)
+    assert (result["only_before"], result["only_after"]) == (["step_a", "step_b"], ["fused"])
+    assert speedups(compare(before, after, "--pair", "step_*=fused")) == [("step_a", 1.5)]
+    assert compare(before, after, "--pair", "typo=fused").status == 2
+
+
+@pytest.mark.parametrize(("dram_percent", "explained"), [(10, 1.25), (90, 1)])
+def test_how_much_the_clock_explains(compare, dram_percent, explained):
+    shared = {DRAM_CLOCK: 1.2e9, DRAM: dram_percent}
+    result = compare(
+        timed("old", 5, **{CLOCK: 1e9}, **shared), timed("new", 4, **{CLOCK: 1.25e9}, **shared)
+    )
+    (change,) = result.json["kernels"]
+    assert (change["speedup_time"], change["speedup_cycles"], change["speedup_from_clock"]) == (
+        1.25,
+        1,
+        explained,
+    )
+    assert (result.status, result.rules) == (1, [("error", "clock-control-mismatch")])
+
+
+def test_clocks_in_step_or_of_short_launches_are_no_mismatch(compare):
+    slow, fast = ({CLOCK: 1e9 * factor, DRAM_CLOCK: 1.2e9 * factor} for factor in (1, 1.08))
+    assert compare(timed("k", 5, **slow), timed("k", 5, **fast)).rules == []
+    assert compare(timed("k", 0.05, **{CLOCK: 6e8}), timed("k", 0.05, **{CLOCK: 1.3e9})).rules == []
+
+
+def test_each_side_s_own_errors_count(compare):
+    result = compare(timed("k", 5, **{L2_RATE: 130}), timed("k", 4))
+    assert (result.status, result.json["findings"][0]["path"]) == (1, "a.csv")
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "status"),
+    [
+        ([10], [10.65], 0),  # 6.5% is within 5% and the floor
+        ([10], [10.8], 1),
+        ([10, 10, 10], [10.6, 10.6, 10.6], 1),
+        ([9, 10, 11], [10, 11, 12], 0),  # the repeats are that noisy
+        ([9, 10, 11], [13, 14, 15], 1),
+        ([0.1, 1, 10], [0.2, 1.5, 15], 1),  # different work is not noise
+        ([10], [10, 10, 10], 0),  # a longer capture is no slowdown
+        ([10, 10, 10], [12], 1),
+    ],
+)
+def test_the_regression_gate(compare, before, after, status):
+    assert compare(timed("k", *before), timed("k", *after), "--max-slowdown", "5").status == status
+
+
+def test_the_gate_sees_a_new_kernel_and_needs_durations(compare):
+    assert (
+        compare(timed("k", 5), timed("k", 5) + timed("extra", 5), "--max-slowdown", "5").status == 1
+    )
+    assert compare(timed("k", 5), [("k", {L2_RATE: 50})], "--max-slowdown", "5").status == 2
+
+
+@pytest.mark.parametrize("output_format", ["text", "markdown"])
+def test_a_removed_store_is_flagged(cli, output_format):
+    result = cli(
+        "compare",
+        FIXTURES / "with-store.csv",
+        FIXTURES / "without-store.csv",
+        "--format",
+        output_format,
+    )
+    assert "work-mismatch" in result.out
+    assert "6.50x" in result.out

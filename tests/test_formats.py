@@ -1,0 +1,116 @@
+import csv
+import io
+import json
+import re
+from pathlib import Path
+
+import jsonschema
+import pytest
+from junitparser import JUnitXml
+from markdown_it import MarkdownIt
+from printers import report
+from sarif_pydantic import Sarif
+from support import DURATION, FIXTURES, L2_RATE, values, write
+
+from ncucheck.documents import schema
+from ncucheck.reporters import FORMATS
+
+HOSTILE = "=cmd|\x1b[2J\n::error::x ##[error] <img src=x> [a](http://e.example) @all *b* {0}"
+PATH = "::a,b %0A.ncu-rep"
+
+
+@pytest.fixture
+def outputs(cli):
+    names = [HOSTILE, re.sub(r"[<(\[]", "", HOSTILE)]  # the second is not shortened
+    write(
+        PATH,
+        report([(name, {L2_RATE: 130.0, DURATION: 5e6}) for name in names], f"ncu a ```{HOSTILE}"),
+    )
+    flags = [word for name in FORMATS for word in ("--output", f"{name}:out/{name}")]
+    assert cli(PATH, FIXTURES / "clock-drift.csv", FIXTURES / "cut-off.csv", *flags).status == 2
+    return {name: Path("out", name).read_text() for name in FORMATS}
+
+
+def test_every_format_reports_the_unread_file_and_holds_no_terminal_code(outputs):
+    for name, text in outputs.items():
+        assert "cut off" in text, name
+        assert "\x1b" not in text, name
+
+
+def test_json(outputs):
+    document = json.loads(outputs["json"])
+    jsonschema.validate(document, schema("check"))
+    first, _, drift = document["findings"]
+    assert (first["kernel"], first["line"], drift["kernel"], drift["line"]) == (
+        HOSTILE,
+        None,
+        None,
+        12,
+    )
+    assert "hit / (hit + miss)" in first["remedy"]
+    assert "ncu --metrics lts__t_sectors_srcunit_tex_lookup_hit.sum" in first["remedy"]
+
+
+def test_text_cannot_command_a_runner(outputs):
+    assert not re.search(r"^\s*::|##\[", outputs["text"], re.MULTILINE)
+
+
+def test_sarif(outputs):
+    (run,) = Sarif.model_validate_json(outputs["sarif"]).runs
+    assert [result.level.value for result in run.results] == ["error", "error", "warning"]
+    assert {result.rule_id for result in run.results} <= {rule.id for rule in run.tool.driver.rules}
+    assert (
+        run.results[0].locations[0].physical_location.artifact_location.uri
+        == "%3A%3Aa%2Cb%20%250A.ncu-rep"
+    )
+    assert not re.search(r"(?<!\\)\[|(?<!\{)\{0", run.results[0].message.text)
+    assert run.invocations[0].execution_successful is False
+
+
+def test_github(outputs):
+    *commands, summary = outputs["github"].splitlines()
+    shape = r"::(error|warning) file=[^,:]+(?:,line=[0-9]+)?,title=ncucheck [a-z0-9-]+::.+"
+    assert [re.fullmatch(shape, line)[1] for line in commands] == ["error"] * 3 + ["warning"]
+    assert "%2Cb %250A" in commands[1]
+    assert summary.startswith("2 files")
+
+
+def test_gitlab(outputs):
+    issues = json.loads(outputs["gitlab"])
+    assert [issue["severity"] for issue in issues] == ["blocker", "critical", "critical", "minor"]
+    assert len({issue["fingerprint"] for issue in issues}) == 4
+    assert issues[1]["location"] == {"path": PATH, "lines": {"begin": 1}}
+
+
+def test_junit(outputs):
+    document = JUnitXml.fromstring(outputs["junit"].encode())
+    assert (document.failures, document.errors) == (1, 1)
+    skipped = [case.name for case in next(iter(document)) if case.is_skipped]
+    assert "occupancy-out-of-range" in skipped
+
+
+def test_markdown_names_stay_text(outputs, cli):
+    for text in (outputs["markdown"], cli("verdict", PATH, "--format", "markdown").out):
+        tags = set(re.findall(r"<(\w+)", MarkdownIt("commonmark").enable("table").render(text)))
+        assert "table" in tags
+        assert tags.isdisjoint({"img", "a", "em"})
+    assert {
+        line.count("|") for line in outputs["markdown"].splitlines() if line.startswith("|")
+    } == {5}
+
+
+def test_csv_export_holds_no_formula(cli):
+    path = write("a.ncu-rep", report([(HOSTILE, {"sm__x.sum": -3.0, "launch__y": "@SUM(1)"})]))
+    (row,) = csv.DictReader(io.StringIO(cli("export", path, "--format", "csv").out))
+    assert (row["kernel"][:5], row["launch__y"], row["sm__x.sum"]) == ("'=cmd", "'@SUM(1)", "-3")
+
+
+def test_csv_export_reads_back(cli):
+    path = write("a.ncu-rep", report([("k(a, b)", {"sm__x.avg": 628.032, DURATION: 5e6})]))
+    assert values(cli("export", path, "--format", "csv").out) == values(Path(path).read_bytes())
+
+
+def test_json_export(cli):
+    launches = cli("export", FIXTURES / "failed-launch.csv", "--format", "json").json["launches"]
+    seen = [(one["id"], one["kernel"], one["metrics"][DURATION]) for one in launches]
+    assert seen == [(0, "scatter", 214944), (1, "gather", "nan")]

@@ -1,0 +1,143 @@
+import gzip
+import io
+
+import printers
+import pytest
+import zstandard
+from hypothesis import given
+from hypothesis import strategies as st
+from support import DURATION, FIXTURES, L2_RATE, read
+
+from ncucheck import reporters
+from ncucheck.analysis.compare import Gate, compare
+from ncucheck.analysis.methods import methods_sentence
+from ncucheck.analysis.roofline import roofline_of
+from ncucheck.analysis.verdict import verdicts
+from ncucheck.assessment import assess, quantities_of
+from ncucheck.config import Config
+from ncucheck.errors import InputError
+from ncucheck.readers import read_stream
+from ncucheck.report import Report
+from ncucheck.reporters import comparison, export, roofline_table
+from ncucheck.reporters import verdicts as verdict_tables
+from ncucheck.reporters.text import Style
+from ncucheck.rerun import attach_reruns
+
+UNITS = {
+    DURATION: {"ns": 1, "usecond": 1e3, "us": 1e3, "\u00b5s": 1e3, "ms": 1e6, "second": 1e9},
+    "gpc__cycles_elapsed.avg.per_second": {"hz": 1, "Mhz": 1e6, "cycle/nsecond": 1e9},
+    "dram__bytes.sum.per_second": {"byte/s": 1, "Kbyte/second": 1e3, "Gbyte/s": 1e9},
+    "lts__t_sectors.sum.per_second": {"sector/s": 1, "sector/us": 1e6, "sector/ns": 1e9},
+    L2_RATE: {"%": 1},
+    "smsp__inst_executed.sum": {"inst": 1},
+}
+KERNELS = ["k", "void ns::gemm<float, (int)4>(const float *, int)", 'say("a,b")', "k[v1,x;y]"]
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "latin-1"]
+PACKERS = [bytes, gzip.compress, zstandard.compress]
+
+
+@st.composite
+def launches(draw):
+    units = {name: draw(st.sampled_from(sorted(choices))) for name, choices in UNITS.items()}
+
+    def cell(name):
+        size = draw(st.integers(0, 10 ** draw(st.integers(1, 12))))
+        is_whole = name.endswith("executed.sum")
+        return printers.Cell(name, units[name], size * 100 if is_whole else size, is_whole)
+
+    kernels = draw(st.lists(st.sampled_from(KERNELS), min_size=1, max_size=4))
+    return [(kernel, list(map(cell, UNITS))) for kernel in kernels]
+
+
+@given(
+    launches(),
+    st.sampled_from(printers.NAMED + printers.UNNAMED),
+    st.sampled_from(sorted(printers.LOCALES)),
+    st.sampled_from(ENCODINGS),
+    st.sampled_from(["\n", "\r\n", "\r\r\n"]),
+    st.sampled_from(PACKERS),
+)
+def test_any_table_reads_back_the_same(launches, printer, locale, encoding, line_end, pack):
+    profile = read(pack(printer(launches, locale).replace("\n", line_end).encode(encoding)))
+    assert len(profile) == len(launches)
+    for row, (kernel, cells) in enumerate(launches):
+        assert profile.launches[row].kernel == (kernel if printer in printers.NAMED else "")
+        for cell in cells:
+            expected = cell.hundredths / 100 * UNITS[cell.name][cell.unit]
+            assert profile.metrics_of(row)[cell.name] == pytest.approx(expected, rel=1e-12)
+
+
+@given(
+    launches(), st.sampled_from([printers.long_csv, printers.wide_csv, printers.console]), st.data()
+)
+def test_a_cut_inside_a_row_is_never_a_shorter_profile(launches, printer, data):
+    text = printer(launches, "en_US")
+    lines = text.splitlines(keepends=True)
+    rows = [at for at, line in enumerate(lines) if "__" in line or line.startswith('"')]
+    row = data.draw(st.sampled_from(rows))
+    indent = len(lines[row]) - len(lines[row].lstrip())
+    cut = lines[row][: data.draw(st.integers(indent + 1, len(lines[row]) - 2))]
+    with pytest.raises(InputError):
+        read("".join(lines[:row]) + cut)
+
+
+SEEDS = [path.read_bytes() for path in sorted(FIXTURES.glob("*.*"))]
+SEEDS.append(printers.report([("k", {DURATION: 5e5, L2_RATE: 130.0}), ("range", {DURATION: 9})]))
+SPLINTERS = [
+    b'"',
+    b",",
+    b"\n",
+    b"\0",
+    b"nan",
+    b"-",
+    b"0",
+    b"inf",
+    b"1e99",
+    b"9" * 40,
+    b"|",
+    b"\xff",
+]
+SPLINTERS += [b".", b" ", b"\t", b";", b"(", b"==ERROR== ", b"ID,", b"--- --- ---\n"]
+
+
+@st.composite
+def damaged(draw):
+    data = draw(st.sampled_from(SEEDS))
+    for _ in range(draw(st.integers(1, 4))):
+        start = draw(st.integers(0, len(data)))
+        end = start + draw(st.sampled_from([0, 1, 2, 5, 40, len(data)]))
+        other = draw(st.sampled_from(SEEDS))
+        patch = st.integers(0, len(other)).map(lambda at, other=other: other[at : at + 200])
+        data = (
+            data[:start]
+            + draw(st.sampled_from(SPLINTERS) | st.binary(max_size=3) | patch)
+            + data[end:]
+        )
+    return data
+
+
+def run_everything(data):
+    config = Config()
+    profile = read_stream(io.BytesIO(data), "test")
+    assessment = assess(quantities_of(profile, config), config.rules.values())
+    report = Report([assessment.result], assessment.findings)
+    attach_reruns(report)
+    found = verdicts(assessment, [], [])
+    return [
+        *(reporters.render(name, report) for name in reporters.FORMATS),
+        *export.as_json(profile),
+        *export.as_csv(profile),
+        verdict_tables.as_text(found, methods_sentence(assessment.quantities, []), Style()),
+        roofline_table.as_text(roofline_of([assessment], strict=False)),
+        comparison.as_text(compare(profile, profile, config, [], Gate(5)), Style()),
+    ]
+
+
+@given(damaged())
+def test_damaged_input_gives_a_result_or_a_cause(data):
+    try:
+        outputs = run_everything(data)
+    except InputError as error:
+        assert error.cause
+    else:
+        assert all(outputs)

@@ -1,0 +1,65 @@
+import math
+
+import pytest
+import zstandard
+from printers import report
+from support import DURATION, L2_RATE, read
+
+from ncucheck.errors import InputError
+
+METRICS = {DURATION: 5e5, L2_RATE: math.nan, "device__attribute_display_name": "T4", "sm__x.sum": 7}
+
+
+@pytest.mark.parametrize("pack", [bytes, zstandard.compress])
+@pytest.mark.parametrize("names_last", [False, True])
+def test_values_and_identity(pack, names_last):
+    profile = read(pack(report([("k(int)", METRICS)], names_last=names_last)))
+    sizes = {"launch__grid_size": 512, "launch__block_size": 512}
+    assert profile.metrics_of(0) == pytest.approx({**METRICS, **sizes}, nan_ok=True)
+    (launch,) = profile.launches
+    assert (launch.kernel, launch.nvtx, launch.settings.ncu_version) == (
+        "k(int)",
+        "step",
+        "2025.1.0.0",
+    )
+
+
+def test_ranges_and_graphs_are_launches():
+    profile = read(report([(name, {DURATION: 5e5}) for name in ("k", "range", "graph")]))
+    seen = [(one.kernel, one.is_kernel, one.settings.clock_control) for one in profile.launches]
+    assert seen == [("k", True, "locked"), ("range", False, "locked"), ("graph", False, "locked")]
+
+
+@pytest.mark.parametrize(
+    ("command", "locked", "modes"),
+    [
+        ("ncu -fo out ./app --cache-control none", True, ("locked", "all", "kernel")),
+        (
+            "ncu --clock-control=base --nvtx --cache-control none a",
+            True,
+            ("base", "none", "kernel"),
+        ),
+        ("ncu --clock-control base ./app", False, ("none", "all", "kernel")),
+        (
+            r"C:\Program Files\ncu.exe --replay-mode application a.exe",
+            True,
+            ("locked", "all", "application"),
+        ),
+        ("", True, ("locked", None, None)),
+    ],
+)
+def test_modes(command, locked, modes):
+    settings = read(report([("k", METRICS)], command, locked)).launches[0].settings
+    assert (settings.clock_control, settings.cache_control, settings.replay_mode) == modes
+
+
+def test_only_a_cut_between_blocks_goes_unseen():
+    whole, shorter = (report([("k", METRICS)] * count) for count in (2, 1))
+    for size in set(range(4, len(whole))) - {len(shorter)}:
+        with pytest.raises(InputError, match=r"cut off|no launches"):
+            read(whole[:size])
+
+
+def test_an_unknown_version_gets_the_export_command():
+    with pytest.raises(InputError, match="ncu -i REPORT --csv --page raw"):
+        read(report([("k", METRICS)], version=8))

@@ -1,0 +1,301 @@
+import gzip
+import math
+
+import pytest
+import zstandard
+from support import DURATION, L2_RATE, fixture, read, table, values
+
+from ncucheck.errors import ForeignFile, InputError
+from ncucheck.readers import limits
+
+LONG = '"ID","Kernel Name","Section Name","Metric Name","Metric Unit","Metric Value"\n'
+SPEED, MEMORY = "GPU Speed Of Light Throughput", "Memory Workload Analysis"
+
+
+def rows(*cells):
+    return "".join('"' + '","'.join(map(str, row)) + '"\n' for row in cells)
+
+
+def timed(launch_id, nanoseconds, kernel="k"):
+    return rows(
+        (launch_id, kernel, SPEED, "Duration", "ns", nanoseconds),
+        (launch_id, kernel, MEMORY, "L2 Hit Rate", "%", "50.00"),
+    )
+
+
+def durations(text):
+    return [launch[DURATION] for launch in values(text)]
+
+
+def refusal(content):
+    with pytest.raises(InputError) as caught:
+        read(content)
+    return caught.value
+
+
+def test_a_label_means_what_its_section_says():
+    text = LONG + rows(
+        (0, "k", SPEED, "Memory Throughput", "%", "41.50"),
+        (0, "k", MEMORY, "Memory Throughput", "Gbyte/s", "12.50"),
+        (0, "k", SPEED, "SM Frequency", "Ghz", "1.33"),
+        (0, "k", "GPU Speed Of Light Roofline Chart", "SM Frequency", "Ghz", "1.48"),
+        (0, "k", "PM Sampling", "Duration", "us", "9.00"),
+    )
+    assert values(text) == [
+        {
+            "gpu__compute_memory_throughput.avg.pct_of_peak_sustained_elapsed": 41.5,
+            "dram__bytes.sum.per_second": 12.5e9,
+            "gpc__cycles_elapsed.avg.per_second": 1.33e9,
+            "sm__cycles_elapsed.avg.per_second": 1.48e9,
+            "PM Sampling / Duration": 9000,
+        }
+    ]
+
+
+@pytest.mark.parametrize(
+    ("cell", "expected"),
+    [
+        ("5,151 (33; 33; 1,024)", 5151),
+        ("147,473 {55}", 147473),
+        ("2.12761E+11", 2.12761e11),
+        ("-3,792", -3792),
+        ("inf", math.inf),
+        *((absent, None) for absent in ("n/a", "(!) n/a", "no data", "", "{416}")),
+        *((text, text) for text in ("CachePreferNone", "1_000", "infinity", "\u0663", "1,2,3")),
+    ],
+)
+def test_cells(cell, expected):
+    (launch,) = values(LONG + timed(0, "5000.00") + rows((0, "k", "", "sm__x.sum", "", cell)))
+    assert launch.get("sm__x.sum") == expected
+
+
+def test_nan_is_kept_apart_from_absent():
+    assert math.isnan(durations(LONG + timed(0, "(!) nan"))[0])
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("dram__bytes.sum byte 628.032", 628032),  # bytes are whole
+        ("dram__bytes.sum byte 628,032", 628032),
+        ("gpu__time_duration.sum 14.016 us", 14016),  # ncu would have scaled 14,016 us to ms
+        ("sm__cycles_active.avg 0,125", 0.125),
+        ("sm__cycles_active.avg 628.032\nlts__t_sector_hit_rate.pct 31,87 %", 628032),
+        ("sm__cycles_active.avg 628.032\nlts__t_sector_hit_rate.pct 31.87 %", 628.032),
+    ],
+)
+def test_a_lone_separator_is_settled_by_what_is_around_it(text, expected):
+    assert values(text)[0][text.split()[0]] == pytest.approx(expected)
+
+
+def test_a_truly_ambiguous_number_names_the_flag_that_settles_it():
+    text = "title\nsm__cycles_active.avg 628.032\n"
+    assert (refusal(text).line, "--decimal" in refusal(text).cause) == (2, True)
+    assert values(text, "point") == [{"sm__cycles_active.avg": 628.032}]
+    assert values(text, "comma") == [{"sm__cycles_active.avg": 628032}]
+
+
+def test_two_tables_can_differ_in_locale():
+    german = LONG + timed(0, "7.250").replace("50.00", "50,00")
+    assert durations(LONG + timed(0, "7,250") + german) == [7250, 7250]
+
+
+def test_unlocalised_decimals_beside_german_groups():
+    text = table(
+        (
+            "k",
+            {
+                "device__attribute_clock_rate": "1.650.000",
+                L2_RATE: "57.636294",
+                "sm__x.avg": "6.144",
+            },
+        )
+    )
+    assert list(values(text)[0].values()) == [1650000, 57.636294, 6144]
+
+
+def test_noise_and_side_tables_between_rows():
+    side = '"GPU ID","GPU Name","NUMA ID"\n"0","H100","0"\n"1","H100","1"\n'
+    noise = '==PROF== Disconnected\nstep 1,2,3\n"quoted output\n\x1b[31mDuration: 9 ms\x1b[0m\n'
+    text = (
+        LONG
+        + timed(0, 5000)
+        + side
+        + noise
+        + timed(1, 6000)
+        + "Traceback (most recent call last):\n"
+    )
+    assert durations(text) == [5000, 6000]
+
+
+@pytest.mark.parametrize("header", [LONG, ""])
+def test_concatenated_runs_restart_their_ids(header):
+    profile = read(LONG + timed(0, 5000) + header + timed(0, 6000) + timed(1, 7000))
+    assert [launch.id for launch in profile.launches] == [0, 0, 1]
+
+
+@pytest.mark.parametrize(
+    "last", [(MEMORY, "L2 Hit Rate", "%", "9.00"), (SPEED, "Duration", "ns", "nan")]
+)
+def test_a_last_launch_may_lack_earlier_rows_or_have_failed(last):
+    assert len(read(LONG + timed(0, 5000) + rows((1, "k", *last)))) == 2
+
+
+def test_rows_sorted_by_metric():
+    lines = (timed(0, 5000) + timed(1, 6000)).splitlines(keepends=True)
+    assert values(LONG + "".join(lines[::2] + lines[1::2])) == values(LONG + "".join(lines))
+
+
+def test_a_retyped_kernel_name_does_not_split_its_launch():
+    assert len(read(LONG + timed(0, 5000).replace('"k"', '" K"', 1))) == 1
+
+
+def test_many_batches_keep_their_rows():
+    text = LONG + "".join(timed(index, f"{1000 + index:,}") for index in range(40_000))
+    assert read(text).to_dataframe()[DURATION].tolist() == list(range(1000, 41_000))
+    wide = table(*(("k", {DURATION: 1000 + index, L2_RATE: 5}) for index in range(40_000)))
+    assert read(wide).to_dataframe()[DURATION].tolist() == list(range(1000, 41_000))
+
+
+def test_a_stray_last_byte_and_legacy_program_output():
+    text = LONG + timed(0, 5000)
+    assert durations(text.encode("utf-16") + b"\n") == [5000]
+    assert durations("\uc2dc\uc791\n".encode("cp949") + text.encode()) == [5000]
+
+
+@pytest.mark.parametrize(
+    ("heading", "invocations"),
+    [
+        ("  k(int) (8, 1, 1)x(32, 1, 1), Device 0, CC 8.9, Invocations 14", 14),
+        ("  Device 0, CC 8.9\n    k(int) (8, 1, 1)x(32, 1, 1), Invocations 10", 10),
+        ("  k(int), Block Size 32, Grid Size 8, Device 0, 3 invocations", 3),
+    ],
+)
+def test_console_summaries(heading, invocations):
+    profile = read(
+        f"[1] app@host\n{heading}\n    Section: {SPEED}\n"
+        "    Metric Name Metric Unit Minimum  Maximum  Average\n"
+        "    ----------- ----------- -------- -------- --------\n"
+        "    Duration    usecond     2.000000 6.000000 3.000000\n"
+    )
+    (launch,) = profile.launches
+    assert (launch.kernel, launch.invocations, launch.device) == ("k(int)", invocations, "0")
+    assert profile.metrics_of(0) == {
+        "launch__grid_size": 8,
+        "launch__block_size": 32,
+        DURATION: 3000,
+    }
+
+
+def test_console_pasted_with_its_spaces_squeezed_and_its_last_dashes_trimmed():
+    lines = fixture("short-kernel.txt").splitlines()[3:-1]
+    squeezed = "\n".join(" ".join(line.split()) for line in lines)
+    (launch,) = values(f"Why is it slow?\n```\n{squeezed}\n```\n")
+    assert (launch[DURATION], launch["launch__thread_count"]) == (6110, 524288)
+
+
+def test_a_markdown_column_for_each_launch():
+    profile = read(
+        "| Metric | naive | tiled | Change |\n|-|-|-|-|\n"
+        "| **L2 Hit Rate** | 40.5% | 130% | +221% |\n"
+    )
+    assert [launch.kernel for launch in profile.launches] == ["naive", "tiled"]
+    assert profile.to_dataframe()[L2_RATE].tolist() == [40.5, 130]
+
+
+def test_passes_and_modes_come_from_each_run_s_own_log():
+    first = (
+        "==WARNING== Note: Running with unmodified GPU clocks. Results may vary.\n"
+        '==PROF== Profiling "k" - 0 (1/2): 0%....50%hello\n....100% - 9 passes\n'
+        '==PROF== Profiling "very_long..." - 1 (2/2): 0%....50%....100% - 1 pass\n'
+    )
+    second = "==PROF== Connected to process 2\n"
+    text = (
+        first
+        + LONG
+        + timed(0, 5000)
+        + timed(1, 5000, "very_long_name")
+        + second
+        + LONG
+        + timed(0, 5000)
+    )
+    seen = [(launch.passes, launch.settings.clock_control) for launch in read(text).launches]
+    assert seen == [(9, "none"), (1, "none"), (None, None)]
+
+
+def test_the_console_session_page_with_a_wrapped_command():
+    profile = read(
+        "Launch Settings\n--------------------- --------------------\n"
+        "Launch Attribute      Value               \n--------------------- --------------------\n"
+        "Profiler Command Line ncu --cache-control \n                      none ./app          \n\n"
+        "Device Attribute     Device 0\n-------------------- --------\n"
+        "display_name         Tesla T4\nmultiprocessor_count 40      \n\n" + LONG + timed(0, 5000)
+    )
+    assert profile.launches[0].settings.cache_control == "none"
+    assert profile.metrics_of(0)["device__attribute_multiprocessor_count"] == 40
+
+
+@pytest.mark.parametrize(
+    ("content", "line"),
+    [
+        (fixture("cut-off.csv"), 10),
+        (LONG, 1),
+        (LONG + timed(0, 5000) + timed(1, 6000).splitlines(keepends=True)[0], 4),
+        (LONG + '"0","k","x"\n' + timed(1, 5000), 2),
+        (LONG + timed(0, 5000).replace('"50.00"', '"50","00"'), 3),
+        (table(("k", {DURATION: 5000})) + '"Total","","5000"\n', 3),
+        ("".join(fixture("short-kernel.txt").splitlines(keepends=True)[:11]), 11),
+        ("".join(fixture("short-kernel.txt").splitlines(keepends=True)[:4]), 4),
+        (fixture("gui-raw.csv")[:-7], 9),
+        (gzip.compress((LONG + timed(0, 5000)).encode())[:-4], None),
+        (zstandard.compress((LONG + timed(0, 5000)).encode())[:-4], None),
+    ],
+)
+def test_cut_off_or_damaged(content, line):
+    error = refusal(content)
+    assert ("cut off" in error.cause, error.line, type(error)) == (True, line, InputError)
+
+
+@pytest.mark.parametrize(
+    ("content", "cause", "is_foreign"),
+    [
+        ("", "empty", True),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "binary", True),
+        (table(("k\0", {DURATION: 5000})), "damaged", False),
+        ("name,price\nsoup,3\n", "not an Nsight Compute profile", True),
+        ("id,name,duration\n1,song,3\n", "not an Nsight Compute profile", True),
+        ("Duration: 5 ms\nself.__init__ = 3\nmy__var 5\n", "not an Nsight Compute profile", True),
+        ("==1== NVPROF is profiling process 1\n l2_hit_rate 50%\n", "nvprof", True),
+        ("Time (%),Total Time (ns),Name\n1,2,k\n", "Nsight Systems", True),
+        ('sep=,\n"Intel(R) Advisor Command Line Tool"\n', "Intel Advisor", True),
+        (LONG + rows((0, "k", "", "SQ_INSTS_VALU", "inst", 7)), "rocprof", True),
+        ("version https://git-lfs.github.com/spec/v1\noid sha256:1\n", "git lfs pull", False),
+        (fixture("permission-denied.log"), "ERR_NVGPUCTRPERM", False),
+        ("==WARNING== No kernels were profiled.\nThreads: 4\nGrid Size: 8\n", "no kernels", False),
+        ("==PROF== Report: /runs/a.ncu-rep\n", "went to a.ncu-rep", False),
+        ('"Kernel Name","k"\n"Address","Source"\n', "source page", False),
+        (LONG + rows((0, "k", "", "dram__bytes.sum", "", "n/a")), "no numeric metric", False),
+        ("lts__t_sector_hit_rate.pct 130 % and then some\n", "cannot read the value", False),
+        ("gpu__time_duration.sum 14.02\n", "has no unit", False),
+    ],
+)
+def test_refusals_name_their_cause(content, cause, is_foreign):
+    error = refusal(content)
+    assert cause in error.cause
+    assert isinstance(error, ForeignFile) == is_foreign
+
+
+@pytest.mark.parametrize(
+    ("limit", "content"),
+    [
+        ("FILE_BYTES", gzip.compress(b"x" * 100)),
+        ("LINE_CHARS", "x" * 100),
+        ("METRICS", table(("k", {f"sm__m{index}.sum": 1 for index in range(60)}))),
+        ("LAUNCHES", table(*[("k", {DURATION: 5000})] * 60)),
+        ("CELLS", table(*[("k", {DURATION: 5000})] * 30)),
+        ("IDLE_LINES", "\n" * 60),
+    ],
+)
+def test_limits(monkeypatch, limit, content):
+    monkeypatch.setattr(limits, limit, 50)
+    assert "over the limit of 50" in refusal(content).cause

@@ -1,0 +1,106 @@
+import pytest
+from support import DURATION, FIXTURES, L2_RATE, table, write
+
+L1_RATE, GRID = "l1tex__t_sector_hit_rate.pct", "launch__grid_size"
+CLOCK = "gpc__cycles_elapsed.avg.per_second"
+SOUND = {DURATION: 5e6, GRID: 4096, "launch__sm_count": 108, L1_RATE: 40, L2_RATE: 60}
+
+
+@pytest.fixture
+def verdicts(cli):
+    def run(source, *flags):
+        path = FIXTURES / source if isinstance(source, str) else write("p.csv", table(*source))
+        return {
+            one["metric"]: one
+            for one in cli("verdict", path, "--format", "json", *flags).json["verdicts"]
+        }
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("changes", "expected"),
+    [
+        ({}, "ok ok ok ok"),
+        ({L2_RATE: 130}, "ok ok ok invalid"),
+        ({L2_RATE: 130, L1_RATE: 120}, "ok ok invalid invalid"),
+        ({L2_RATE: 100.5}, "ok ok ok caution"),
+        ({L2_RATE: "nan"}, "ok ok ok invalid"),
+        ({DURATION: 9000, "profiler__replayer_passes": 5}, "ok ok caution caution"),
+        ({DURATION: 9000}, "ok ok unchecked unchecked"),
+        ({"launch__sm_count": ""}, "ok ok unchecked unchecked"),
+        ({DURATION: "nan"}, "invalid invalid invalid invalid"),
+    ],
+)
+def test_doubt_follows_cause(verdicts, changes, expected):
+    found = verdicts([("k", {**SOUND, **changes})])
+    assert [
+        found[name]["verdict"] for name in (DURATION, GRID, L1_RATE, L2_RATE)
+    ] == expected.split()
+
+
+def test_a_drifting_clock_taints_times_but_not_cycles(verdicts):
+    found = verdicts("clock-drift.csv")
+    assert (found[DURATION]["verdict"], found[DURATION]["rules"]) == ("caution", ["clock-drift"])
+    assert found["gpc__cycles_elapsed.max"]["verdict"] == "ok"
+
+
+def test_repeats_get_a_median_a_total_and_a_spread(verdicts):
+    duration = verdicts("clock-drift.csv")[DURATION]
+    assert [duration[key] for key in ("value", "total", "minimum", "maximum")] == [
+        2.13e6,
+        6.51e6,
+        2e6,
+        2.38e6,
+    ]
+    summary = verdicts("summary.csv")[DURATION]
+    assert (summary["statistic"], summary["total"], summary["maximum"]) == (
+        "mean",
+        12 * 318400,
+        334910,
+    )
+
+
+def test_the_l2_rate_comes_with_its_recomputed_value(verdicts):
+    found = verdicts("l2-hit-rate.csv")
+    assert [found[L2_RATE][key] for key in ("recomputed", "low", "high")] == pytest.approx(
+        [66.37] * 3, abs=0.01
+    )
+    assert found["l2_tex_hit_rate"]["verdict"] == "caution"
+
+
+def test_an_impossible_partial_rate_is_invalid_though_check_only_notes_it(verdicts):
+    writes = "lts__t_sector_op_write_hit_rate.pct"
+    found = verdicts([("k", {**SOUND, writes: 953})])
+    assert (found[writes]["verdict"], found[L2_RATE]["verdict"]) == ("invalid", "ok")
+
+
+def test_picking(verdicts, cli):
+    found = verdicts(
+        "sound.csv", "--kernel", "gemm", "--metric", "duration", "--metric", "sm__gone.sum"
+    )
+    assert [(one["value"], one["verdict"]) for one in found.values()] == [
+        (1.9e6, "ok"),
+        (None, "unchecked"),
+    ]
+    for flag in ("--kernel", "--metric"):
+        assert cli("verdict", FIXTURES / "sound.csv", flag, "typo").status == 2
+
+
+def test_a_rule_that_the_gate_ignores_still_counts(verdicts):
+    write("ncucheck.toml", 'ignore = ["hit-rate-out-of-range"]')
+    assert verdicts("l2-hit-rate.csv")[L2_RATE]["verdict"] == "invalid"
+
+
+def test_the_methods_sentence_holds_only_what_the_file_shows(cli):
+    full, bare = (
+        cli("verdict", FIXTURES / name).out.splitlines()[-1]
+        for name in ("sound.csv", "small-grid.txt")
+    )
+    caveat = "ncu times serialised launches, by default on cold caches."
+    assert full == (
+        "Methods: Profiled with NVIDIA Nsight Compute on NVIDIA A100-SXM4-40GB at a measured SM "
+        "clock of 1095 MHz, in 8 passes per launch (kernel replay; clock control base; caches "
+        f"flushed before each pass). {caveat}"
+    )
+    assert bare == f"Methods: Profiled with NVIDIA Nsight Compute. {caveat}"
