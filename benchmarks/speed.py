@@ -16,7 +16,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -36,7 +36,7 @@ for index in range(report.num_ranges()):
 IDENTITY = ["ID", "Process ID", "Process Name", "Host Name", "Kernel Name", "Context", "Stream"]
 IDENTITY += ["Block Size", "Grid Size", "Device", "CC"]
 SECTIONS = ("gpu speed of light", "memory workload analysis", "occupancy", "scheduler statistics")
-Row = list[str | None]
+Row = Sequence[str | None]
 
 
 def _identity(launch: int) -> Row:

@@ -86,9 +86,10 @@ def test_every_page_reads_as_its_report_does(path, options):
             == stored.launches[row].settings.cache_control
         )
         for name, value in printed.metrics_of(row).items():
-            if isinstance(value, float) and math.isfinite(exact.get(name, math.nan)):
+            # The raw CSV prints negative counters as 0, and some undefined ratios as nan.
+            if isinstance(value, float) and 0 <= exact.get(name, -1) < math.inf > value:
                 step = 10.0 ** printed.cells.last_digits[row, printed.columns[name]]
-                assert value == pytest.approx(exact[name], rel=1e-6, abs=step, nan_ok=True), name
+                assert value == pytest.approx(exact[name], rel=1e-6, abs=step), name
 
 
 @needs_corpus

@@ -38,8 +38,8 @@ def describe(
     unit_text = unit_text.strip()
     metric = metric_name(label, unit_text, section, body, cc)
     unit, implied = parse_unit(unit_text), dimension_of(metric)
-    # ncu prints derived rates with the unit of the count alone.
-    allowed = (implied, COUNT) if implied == RATE or not unit_text else (implied,)
+    # ncu prints some rates and percentages with the unit of the count alone.
+    allowed = (implied,) if implied == TIME and unit_text else (implied, COUNT)
     if unit is None or (implied and unit.dimension not in allowed):
         return Field(metric, unit_problem=f"{metric} has the unknown unit {unit_text[:40]!r}")
     is_percent = PERCENT in (unit.dimension, implied)
