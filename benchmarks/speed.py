@@ -115,6 +115,13 @@ def grow(seed: Path, count: int, path: Path) -> Path:
     return path
 
 
+def repeat_report(seed: Path, times: int, path: Path) -> Path:
+    data = seed.read_bytes()
+    blocks = data[8 + int.from_bytes(data[4:8], "little") :]
+    path.write_bytes(data + blocks * (times - 1))
+    return path
+
+
 def cost(command: list[str]) -> tuple[float, float]:
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
@@ -154,8 +161,10 @@ def main() -> None:
             large = cases[f"{layout} CSV, {name} launches"][0]
             cases[f"{layout} CSV, against a tenth of it"] = large, [*NCUCHECK, make(layout, count)]
         if args.report and find_spec("ncu_report"):
-            reader = [sys.executable, "-c", NVIDIA_READER, str(args.report)]
-            cases["report, against ncu_report"] = [*NCUCHECK, str(args.report)], reader
+            larger = repeat_report(args.report, 10, Path(folder, "larger.ncu-rep"))
+            for name, path in (("report", args.report), ("ten times that report", larger)):
+                reader = [sys.executable, "-c", NVIDIA_READER, str(path)]
+                cases[f"{name}, against ncu_report"] = [*NCUCHECK, str(path)], reader
         rows = [[name, *ratios(*pair, args.repeats)] for name, pair in cases.items()]
     print(tabulate(rows, ["Input", "CPU time", "Peak memory"], "github"))
 

@@ -72,13 +72,14 @@ def test_without_the_extra_the_install_command_is_named(cli, monkeypatch):
 def test_hover_select_zoom_pan_and_reset(cli, open_page):
     cli("roofline", BEFORE, AFTER, "-o", "a.html")
     page = open_page("a.html")
-    expect(marks(page, "arrows")).to_have_count(9)
+    expect(marks(page, "arrows")).to_have_count(6)
+    expect(marks(page, "names")).to_have_text(["stencil", "gemm", "reduce"])
     dot = marks(page, "dots").nth(3)
     dot.hover()
     expect(page.locator("#vg-tooltip-element")).to_contain_text("gemm")
     dot.click()
     expect(page.locator("#pane")).to_contain_text("15.1 TFLOP/s (8.62x headroom)")
-    expect(marks(page, "computeRuler")).to_have_count(3)
+    expect(marks(page, "computeRuler")).to_have_count(1)
 
     home = dot.get_attribute("transform")
     page.mouse.move(300, 400)

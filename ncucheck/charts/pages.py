@@ -86,9 +86,10 @@ def _caption(roofline: Roofline, data: RooflineData) -> list[str]:
 
 def _roofline_section(roofline: Roofline) -> str:
     data = RooflineData(roofline)
-    remarks = _paragraphs(roofline.omitted)
+    remarks = f"<details><summary>Not drawn</summary>{_paragraphs(roofline.omitted)}</details>"
+    remarks = remarks if roofline.omitted else ""
     if not data.points:
-        return remarks or _paragraphs(["No launch has a point to draw."])
+        return _paragraphs(["No launch has a point to draw."]) + remarks
     reference = data.reference
     content = {
         "spec": roofline_spec(data, _caption(roofline, data)),

@@ -27,6 +27,7 @@ def _point_row(point: Point, name: str) -> Row:
         "x": point.intensity,
         "y": point.gflops,
         "key": f"{point.path}\n{point.launch}\n{point.precision}",
+        "dot": f"{point.path}\n{point.launch}\n{point.precision}\n{point.level}",
         "precision": point.precision,
         "level": point.level.upper(),
         "microseconds": point.duration_ns / 1e3 if point.duration_ns > 0 else 1,
@@ -95,7 +96,9 @@ class RooflineData:
             [
                 {**_point_row(end, names[end.kernel]), "x0": start.intensity, "y0": start.gflops}
                 for start, end in roofline.arrows
-                if 0 < start.intensity < math.inf and 0 < end.intensity < math.inf
+                if 0 < start.intensity < math.inf
+                and 0 < end.intensity < math.inf
+                and (start.intensity, start.gflops) != (end.intensity, end.gflops)
             ]
         )
         compute = [roof.value for roof in roofline.roofs if roof.is_compute]

@@ -49,10 +49,10 @@ def _calculate(**formulas: str) -> list[Spec]:
     return [{"calculate": formula, "as": name} for name, formula in formulas.items()]
 
 
-def _numbered(by: list[str], *groups: str) -> Spec:
+def _numbered(by: list[str], *groups: str, name: str = "place") -> Spec:
     """Give each row its `place` in its group, the highest first."""
     order = [{"field": field, "order": "descending"} for field in by]
-    return {"window": [{"op": "row_number", "as": "place"}], "sort": order, "groupby": list(groups)}
+    return {"window": [{"op": "row_number", "as": name}], "sort": order, "groupby": list(groups)}
 
 
 def _layer(data: str, name: str, steps: list[Spec], mark: Spec, **channels: str | Spec) -> Spec:
@@ -150,8 +150,8 @@ def _roofs() -> list[Spec]:
     }
     words = {"field": "label", "type": "nominal"}
 
-    def labelled(test: str) -> list[Spec]:
-        return [*steps, {"filter": f"{test} && !datum.hugsAnother"}, _numbered(["scaled"])]
+    def labelled(test: str, *apart: str) -> list[Spec]:
+        return [*steps, {"filter": f"{test} && !datum.hugsAnother"}, _numbered(["scaled"], *apart)]
 
     # In the margin, each label is pushed down until it clears the one above.
     stacked = [
@@ -164,12 +164,14 @@ def _roofs() -> list[Spec]:
     return [
         _layer("roofs", "roofs", steps, line, x="x", y="y", **ends),
         _layer("roofs", "peakLabels", stacked, flat, text=words),
-        _layer("roofs", "bandwidthLabels", labelled("!datum.isCompute"), sloped, text=words),
+        _layer(
+            "roofs", "bandwidthLabels", labelled("!datum.isCompute", "kind"), sloped, text=words
+        ),
     ]
 
 
 def _guides() -> list[Spec]:
-    """Lines between a launch's levels, arrows between profiles, and the picked launch's rulers."""
+    """Lines between a launch's levels, arrows between profiles, and the picked dot's rulers."""
     shown = [{"filter": POINT_IS_SHOWN}]
     span = [{"op": "min", "field": "x", "as": "from"}, {"op": "max", "field": "x", "as": "to"}]
     link = {"type": "rule", "stroke": "#90a4ae"}
@@ -206,7 +208,7 @@ def _guides() -> list[Spec]:
         ),
     ]
     for roof, shift in (("compute", -8), ("memory", 12)):
-        picked = [*shown, {"filter": f"datum.key == picked && datum.{roof}Roof > 0"}]
+        picked = [*shown, {"filter": f"datum.dot == picked && datum.{roof}Roof > 0"}]
         ruler = {"type": "rule", "stroke": INK, "strokeDash": [2, 2]}
         label = {"type": "text", "align": "left", "dx": 5, "dy": shift, "fontWeight": "bold"}
         words = {"field": f"{roof}Headroom", "type": "nominal"}
@@ -262,9 +264,13 @@ def _dots(data: RooflineData) -> list[Spec]:
         },
         size=size,
         fill={"value": {"expr": fill}},
-        stroke={"value": {"expr": f"datum.isDoubtful ? '{DOUBT}' : 'white'"}},
+        stroke={
+            "value": {
+                "expr": f"datum.isDoubtful ? '{DOUBT}' : datum.dot == picked ? '{INK}' : 'white'"
+            }
+        },
         fillOpacity={"value": {"expr": "datum.isDoubtful ? 0.15 : 0.9"}},
-        strokeWidth={"value": {"expr": "datum.key == picked ? 3 : datum.isDoubtful ? 1.6 : 0.8"}},
+        strokeWidth={"value": {"expr": "datum.dot == picked ? 3 : datum.isDoubtful ? 1.6 : 0.8"}},
         shape={
             "field": "precision",
             "type": "nominal",
@@ -277,8 +283,8 @@ def _dots(data: RooflineData) -> list[Spec]:
     # A picture has no tooltips, so its longest launches are named beside their dots.
     longest = [
         *shown,
-        _numbered(["microseconds", "y", "x"], "Kernel"),
-        {"filter": "datum.place == 1"},
+        _numbered(["microseconds", "y", "x"], "Kernel", name="ownPlace"),
+        {"filter": "datum.ownPlace == 1"},
         _numbered(["microseconds"]),
         {"filter": "datum.place <= 6"},
     ]

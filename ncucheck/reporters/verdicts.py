@@ -65,7 +65,8 @@ class KernelTable:
             ends = dict.fromkeys(figure(end, unit) for end in (verdict.minimum, verdict.maximum))
             figures += [" to ".join(ends) if len(ends) > 1 else "-", figure(verdict.total, unit)]
         remarks = [*verdict.reasons, *(f"note: {note}" for note in verdict.notes)]
-        marks = "".join(f"[{self._numbers.setdefault(t, len(self._numbers) + 1)}]" for t in remarks)
+        numbers = [self._numbers.setdefault(text, len(self._numbers) + 1) for text in remarks]
+        marks = "".join(f"[{number}]" for number in sorted(numbers))
         why = f"{marks} {'; '.join(_counter_facts(verdict))}".strip()
         return [printable(label), *figures, verdict.verdict, why]
 

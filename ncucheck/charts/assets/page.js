@@ -42,7 +42,7 @@ function pick(view, fields, point) {
     element("dd", { textContent: shown[name] }),
   ]);
   byId("pane").replaceChildren(...rows);
-  view.signal("picked", point ? point.key : "").runAsync();
+  view.signal("picked", point ? point.dot : "").runAsync();
 }
 
 async function drawRoofline(data) {
