@@ -6,7 +6,7 @@ import pytest
 import zstandard
 from hypothesis import given
 from hypothesis import strategies as st
-from support import DURATION, FIXTURES, L2_RATE, read
+from support import DURATION, FIXTURES, L2_RATE, read, table
 
 from ncucheck import reporters
 from ncucheck.analysis.compare import Gate, compare
@@ -141,3 +141,10 @@ def test_damaged_input_gives_a_result_or_a_cause(data):
         assert error.cause
     else:
         assert all(outputs)
+
+
+@pytest.mark.parametrize("times", [("inf", "-inf"), (0, 0), ("1e88", "1e-80"), (-5000, "n/a")])
+def test_absurd_values_raise_no_numpy_warning(times):
+    clock = {"gpc__cycles_elapsed.avg.per_second": 0}
+    text = table(*(("k", {f"{DURATION} [us]": time, **clock}) for time in times))
+    assert all(run_everything(text.encode()))

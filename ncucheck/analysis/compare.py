@@ -182,7 +182,8 @@ def compare(
     attach_reruns(report)
 
     def change(pair: Pair, is_total: bool = False) -> Change:
-        return _change(_Side(old, pair.before), _Side(new, pair.after), gate, is_total)
+        with new.quietly():
+            return _change(_Side(old, pair.before), _Side(new, pair.after), gate, is_total)
 
     comparison = Comparison(
         report,

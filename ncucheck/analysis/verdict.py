@@ -99,7 +99,7 @@ def verdicts(assessment: Assessment, metrics: list[str], kernels: list[str]) -> 
     if not chosen:
         raise UserError(f"{q.profile.path}: no kernel matches {', '.join(kernels) or 'the config'}")
     found: dict[str, list[Verdict]] = {kernel: [] for kernel in chosen}
-    with naming(q.profile.path):
+    with naming(q.profile.path), q.quietly():
         for metric in _picked(q, metrics) if metrics else _headlines(assessment):
             doubts = _doubts_on(metric, assessment)
             for kernel, rows in chosen.items():
