@@ -52,5 +52,6 @@ def _result(q: Quantities, outcomes: list[Outcome]) -> FileResult:
             result.checked.append(outcome.rule.id)
     if (clock := median(q["steady_clock"])) > 0 and np.isfinite(clock):
         result.clock_mhz = round(clock / 1e6, 1)
+    result._cc = float(q["cc"][0])
     result._kernel_names = distinct_names([launch.kernel for launch in q.launches])
     return result

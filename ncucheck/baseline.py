@@ -35,14 +35,15 @@ def apply_baseline(report: Report, path: Path) -> None:
 
 
 def write_baseline(report: Report, path: Path) -> None:
-    """Record the report's findings, keeping the entries of files that it did not check."""
+    """Record the report's findings, keeping the entries of files and rules that did not run."""
     folder = path.resolve().parent
     checked = {relative_path(file.path, folder) for file in report.files if file.launches}
     earlier = _read(path) if path.is_file() and path.stat().st_size else {}
     known = {
         key: severity
         for key, severity in earlier.items()
-        if key[0] not in checked and (folder / key[0]).exists()
+        if (key[0] not in checked or key[1] not in report._rule_texts)
+        and (folder / key[0]).exists()
     }
     known.update({_key(finding, path): finding.severity for finding in report.findings})
     entries = [

@@ -12,7 +12,7 @@ from ncucheck.errors import ForeignFile, InputError
 from ncucheck.patterns import kernel_matches
 from ncucheck.readers import read_profile
 from ncucheck.readers.source import Progress
-from ncucheck.report import FileResult, Report
+from ncucheck.report import FileResult, Report, Unchecked
 from ncucheck.rerun import attach_reruns
 from ncucheck.suppressions import suppress
 
@@ -31,14 +31,26 @@ def check_paths(
     report = Report(fail_on=config.fail_on, _rule_texts={r.id: (r.summary, r.why) for r in rules})
     for candidate in candidates:
         _check_file(candidate, config, rules, report, observer, advance)
-    if not config.skip_foreign:
-        _refuse_empty_search(paths, config, report)
-    _refuse_stray_claims(config, report)
-    suppress(report, config.suppressions, config.root, config.rules.keys() - {r.id for r in rules})
+    if not config.skip_foreign:  # a hook sees only some of the files
+        _refuse_empty_run(paths, config, report)
+    _note_stray_claims(config, report)
+    for file in report.files:
+        file.error = file.error or unmet_requirement(file.unchecked, config)
+    set_aside_known(report, config)
+    return report
+
+
+def set_aside_known(report: Report, config: Config) -> None:
+    """Drop what is suppressed or in the baseline, and say how to measure the rest again."""
+    suppress(
+        report,
+        config.suppressions,
+        config.root,
+        config.rules.keys() - {r.id for r in config.active_rules()},
+    )
     if config.baseline:
         apply_baseline(report, config.baseline)
     attach_reruns(report)
-    return report
 
 
 def _check_file(
@@ -63,35 +75,39 @@ def _check_file(
         else:
             report.files.append(FileResult(path, error=error.cause, error_line=error.line))
         return
-    result = assessment.result
-    result.error = _unmet_requirement(assessment, config)
-    report.files.append(result)
+    report.files.append(assessment.result)
     report.findings += assessment.findings
 
 
-def _unmet_requirement(assessment: Assessment, config: Config) -> str | None:
-    for entry in assessment.result.unchecked:
+def unmet_requirement(unchecked: list[Unchecked], config: Config) -> str | None:
+    for entry in unchecked:
         if entry.rule in config.require:
             lacking = ", ".join(entry.missing[:3]) + ", ..." * (len(entry.missing) > 3)
             return f"cannot confirm {entry.rule}, which was asked for: the file lacks {lacking}"
     return None
 
 
-def _refuse_empty_search(paths: Sequence[str], config: Config, report: Report) -> None:
+def _refuse_empty_run(paths: Sequence[str], config: Config, report: Report) -> None:
     """A gate that looks at nothing must not pass."""
-    if not all(file.skipped for file in report.files):
+    read = [file for file in report.files if not file.skipped]
+    if any(file.error or file.excluded_launches < file.launches for file in read):
         return
-    for path in dict.fromkeys(paths):
+    for file in read:
+        file.error = "the config's include-kernels and exclude-kernels leave no launch to check"
+    for path in () if read else dict.fromkeys(paths):
         cause = "no profile in this folder" if Path(path).is_dir() else "no profile to check"
         if config.include or config.exclude:
             cause += ", after the config's include and exclude"
         report.files.append(FileResult(path, error=cause))
 
 
-def _refuse_stray_claims(config: Config, report: Report) -> None:
-    """A claim on the command line that names no kernel of the run would pass unchecked."""
+def _note_stray_claims(config: Config, report: Report) -> None:
+    """A claim that names no kernel of the files that it covers was not checked."""
     read = [file for file in report.files if file.launches]
-    kernels = [k for file in read for k in file._kernel_names if config.includes_kernel(k)]
     for claim in config.expected.claims:
-        if claim.is_flag and read and not any(kernel_matches(k, claim.kernel) for k in kernels):
-            read[0].error = f"cannot confirm the claim: no kernel matches {claim.kernel!r}"
+        covered = [file for file in read if claim in config.expectations_for(file.path).claims]
+        kernels = (k for file in covered for k in file._kernel_names if config.includes_kernel(k))
+        is_due = covered and (claim.is_flag or not config.skip_foreign)
+        if is_due and not any(kernel_matches(kernel, claim.kernel) for kernel in kernels):
+            lack = [f"a kernel that matches {claim.kernel!r}"]
+            covered[0].unchecked.append(Unchecked("claim-unsupported", lack, covered[0].launches))

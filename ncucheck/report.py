@@ -1,5 +1,6 @@
 """The result of a check. Fields that start with an underscore are not public."""
 
+import math
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -54,6 +55,7 @@ class FileResult:
     excluded_launches: int = 0
     clock_mhz: float | None = None
     rerun: str | None = None
+    _cc: float = field(default=math.nan, repr=False)
     _kernel_names: dict[str, str] = field(default_factory=dict, repr=False)
 
 

@@ -76,6 +76,8 @@ def test_each_side_s_own_errors_count(compare):
         ([0.1, 1, 10], [0.2, 1.5, 15], 1),  # different work is not noise
         ([10], [10, 10, 10], 0),  # a longer capture is no slowdown
         ([10, 10, 10], [12], 1),
+        ([0.01, 0.01, 1], [0.01] * 9 + [2], 1),  # more short launches do not hide a slower long one
+        ([0.01, 1], [0.01, 1] * 3, 0),
     ],
 )
 def test_the_regression_gate(compare, before, after, status):
@@ -100,3 +102,32 @@ def test_a_removed_store_is_flagged(cli, output_format):
     )
     assert "work-mismatch" in result.out
     assert "6.50x" in result.out
+
+
+def test_a_launch_split_into_four_is_judged_by_the_sum(compare):
+    before, after = (
+        timed("k", 1, launch__grid_size=4096),
+        timed("k", *[0.9] * 4, launch__grid_size=1024),
+    )
+    assert compare(before, after, "--max-slowdown", "5").status == 1
+
+
+def test_a_longer_capture_does_not_fail_the_total(compare):
+    assert (
+        compare(
+            timed("k", 5) + timed("fill", 0.01), timed("k", 5, 5, 5), "--max-slowdown", "5"
+        ).status
+        == 0
+    )
+
+
+def test_a_drifting_clock_explains_by_its_share_of_the_time(compare):
+    steady = timed("k", 1, 1, **{CLOCK: 1.4e9})
+    (change,) = compare(steady, steady[:1] + timed("k", 1.4, **{CLOCK: 1e9})).json["kernels"]
+    assert change["speedup_from_clock"] == pytest.approx(change["speedup_time"])
+
+
+@pytest.mark.parametrize("rule", ["settings-mismatch", "hit-rate-out-of-range"])
+def test_required_rules_hold_here_too(compare, rule):
+    write("ncucheck.toml", f'require = ["{rule}"]')
+    assert compare(timed("k", 5), timed("k", 5)).status == 2

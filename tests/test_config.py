@@ -76,6 +76,11 @@ def test_it_is_found_upward_and_its_paths_start_beside_it(cli, monkeypatch):
         ('rule-folders = ["nowhere"]', "cannot read it"),
         ('baseline = "gone.json"', "gone.json: cannot read it"),
         ('exclude = ["runs"]', "no profile in this folder"),
+        ('include-kernels = ["typo"]', "leave no launch to check"),
+        (
+            'require = ["claim-unsupported"]\nclaim = [{kernel = "typo", gbps = 1}]',
+            "matches 'typo'",
+        ),
     ],
 )
 def test_mistakes_are_exit_2(cli, config, cause):
@@ -141,6 +146,7 @@ def test_a_baseline_is_stable_and_keeps_the_files_that_were_not_checked(cli):
     cli("runs", "--write-baseline", "known.json")
     first = Path("known.json").read_text()
     cli("runs/drift.csv", "--write-baseline", "known.json")
+    cli("runs", "--select", "partial-wave", "--write-baseline", "known.json")
     assert Path("known.json").read_text() == first
     entry = {"path": "runs/drift.csv", "rule": "clock-drift", "kernel": None, "severity": "warning"}
     assert (json.loads(first)["format"], json.loads(first)["findings"][-1]) == (1, entry)

@@ -98,6 +98,14 @@ def test_tensor_totals_are_not_counted_twice(cli):
     assert (point["gflops"], point["roof_gflops"]) == (300, 1000)
 
 
+def test_uncounted_tensor_work_makes_a_point_doubtful(cli):
+    busy = {"sm__pipe_tensor_cycles_active.avg.pct_of_peak_sustained_active": 33}
+    (doubt,) = points(cli, {**TRAFFIC, **busy, **{SASS(op): 1 for op in ("fadd", "fmul", "ffma")}})[
+        "fp32"
+    ]["doubts"]
+    assert doubt.startswith("flops-omit-tensor-work")
+
+
 def test_a_missing_counter_is_not_zero(cli):
     result = cli("roofline", write("p.csv", table(("k", {**TRAFFIC, SASS("ffma"): 5}))))
     assert (result.status, f"--metrics {SASS('fadd')}" in result.err) == (2, True)

@@ -87,8 +87,18 @@ def test_picking(verdicts, cli):
         assert cli("verdict", FIXTURES / "sound.csv", flag, "typo").status == 2
 
 
-def test_a_rule_that_the_gate_ignores_still_counts(verdicts):
-    write("ncucheck.toml", 'ignore = ["hit-rate-out-of-range"]')
+@pytest.mark.parametrize(
+    "metric", ["smsp__inst_executed.sum", "sm__throughput.avg.pct_of_peak_sustained_elapsed"]
+)
+def test_a_negative_value_is_invalid(verdicts, metric):
+    assert verdicts([("k", {**SOUND, metric: -5})])[metric]["verdict"] == "invalid"
+
+
+@pytest.mark.parametrize(
+    "config", ['ignore = ["hit-rate-out-of-range"]', 'rules.hit-rate-out-of-range.level = "note"']
+)
+def test_a_rule_that_the_gate_ignores_still_counts(verdicts, config):
+    write("ncucheck.toml", config)
     assert verdicts("l2-hit-rate.csv")[L2_RATE]["verdict"] == "invalid"
 
 

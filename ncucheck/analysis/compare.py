@@ -2,27 +2,19 @@
 
 import math
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 
 from ncucheck.analysis.matching import match_kernels
+from ncucheck.analysis.timing import Side, ratio
 from ncucheck.assessment import assess, quantities_of
+from ncucheck.checker import set_aside_known, unmet_requirement
 from ncucheck.config import Config
 from ncucheck.errors import UserError
-from ncucheck.formatting import function_name
-from ncucheck.profile import Floats, Indexes, Profile
-from ncucheck.quantities import Pair, Quantities
-from ncucheck.quantities.core import first_known, median
-from ncucheck.quantities.launch import DURATION
+from ncucheck.profile import Profile
+from ncucheck.quantities import Quantities
 from ncucheck.readers import naming
-from ncucheck.report import FAILED, Report
-from ncucheck.rerun import attach_reruns
-from ncucheck.severity import rank
-from ncucheck.suppressions import suppress
-
-DIFFERENT_WORK = 1.5  # a gap this wide between two launches' times is not noise
-DRAM_BOUND_PERCENT = 60  # ncu's own mark for a busy unit
+from ncucheck.report import FAILED, FileResult, Report
 
 
 @dataclass(frozen=True)
@@ -42,7 +34,7 @@ class Change:
     time_after: float
     speedup_time: float
     speedup_cycles: float
-    speedup_per_launch: float
+    speedup_like_for_like: float  # at the earlier side's launch counts
     speedup_from_clock: float  # the most that the clock could explain
     dram_bound: bool
     slowdown_percent: float
@@ -69,71 +61,16 @@ class Comparison:
         return self.report.exit_code or (FAILED if self.regressions else 0)
 
 
-class _Side:
-    """Some launches of one profile."""
-
-    def __init__(self, q: Quantities, rows: Indexes) -> None:
-        self.q, self.rows = q, rows
-        self.count = int(q.invocations[rows].sum())
-        self.kernel = q.launches[rows[0]].kernel
-        self.time = self._sum(q["duration"])
-        self.cycles = self._sum(first_known(q["cycles"], q["duration"] * q["sm_clock"] / 1e9))
-
-    def _sum(self, values: Floats) -> float:
-        return float(values[self.rows] @ self.q.invocations[self.rows])
-
-    def median(self, name: str) -> float:
-        return median(self.q[name][self.rows])
-
-    @property
-    def is_dram_bound(self) -> bool:
-        dram = self.median("dram_throughput")
-        return dram >= DRAM_BOUND_PERCENT and not self.median("sm_throughput") > dram
-
-    def _repeats(self) -> list[list[int]]:
-        """Launches of one kernel and grid, set apart where their times show different work."""
-        q = self.q
-        times, grids = q["duration"].tolist(), np.fmax(q["grid_size"], 0).tolist()
-        keyed = sorted((q.launches[r].kernel, grids[r], times[r], r) for r in self.rows.tolist())
-        repeats = [[keyed[0][3]]]
-        for last, this in pairwise(keyed):
-            if this[:2] != last[:2] or this[2] > DIFFERENT_WORK * last[2]:
-                repeats.append([])
-            repeats[-1].append(this[3])
-        return repeats
-
-    def noise(self, floor: float) -> float:
-        """Twice the standard error of the summed time, in percent, plus print rounding."""
-        q = self.q
-        low, high = (q.extreme([DURATION], way).values for way in (np.negative, np.positive))
-        variance = unrepeated = 0.0
-        for rows in self._repeats():
-            times, count = q["duration"][rows], q.invocations[rows].sum()
-            if count == 1:
-                unrepeated += float(times[0])
-            else:  # a summary gives only its extremes
-                deviation = times.std(ddof=1) if len(rows) > 1 else (high - low)[rows[0]] / 2
-                variance += count * np.nan_to_num(deviation) ** 2
-        rounding = self._sum(q.constant(0) + q.margin("duration"))
-        spread = max(2 * math.sqrt(variance), unrepeated * floor / 100)
-        return 100 * _ratio(spread + rounding, self.time)
-
-
-def _ratio(above: float, below: float) -> float:
-    return above / below if below > 0 else math.nan
-
-
-def _change(before: _Side, after: _Side, gate: Gate, is_total: bool = False) -> Change:
+def _change(before: Side, after: Side, gate: Gate, extra_time: float | None = None) -> Change:
+    """`extra_time` is for the whole file: how much of the later time is only a longer capture."""
+    is_total = extra_time is not None
+    like_for_like = (
+        after.time_at_counts_of(before) if extra_time is None else after.time - extra_time
+    )
     dram_bound = before.is_dram_bound and after.is_dram_bound
-    from_clock = _ratio(after.median("steady_clock"), before.median("steady_clock"))
-    if dram_bound:  # DRAM sets the pace, whatever the SM clock
-        from_clock = (
-            _ratio(after.median("dram_clock"), before.median("dram_clock")) + 0 * from_clock
-        )
-    speedup = _ratio(before.time, after.time)
-    per_launch = speedup * after.count / before.count
-    # More launches of the same kernel are a longer capture, not a slower kernel.
-    is_same_kernel = not is_total and function_name(before.kernel) == function_name(after.kernel)
+    pacing_clock = "dram_clock" if dram_bound else "sm_clock"
+    from_clock = ratio(after.clock(pacing_clock), before.clock(pacing_clock))
+    speedup = ratio(before.time, after.time)
     return Change(
         kernel=None if is_total else before.kernel,
         kernel_after=None if is_total else after.kernel,
@@ -143,11 +80,11 @@ def _change(before: _Side, after: _Side, gate: Gate, is_total: bool = False) -> 
         time_before=before.time,
         time_after=after.time,
         speedup_time=speedup,
-        speedup_cycles=_ratio(before.cycles, after.cycles),
-        speedup_per_launch=per_launch,
+        speedup_cycles=ratio(before.cycles, after.cycles),
+        speedup_like_for_like=ratio(before.time, like_for_like),
         speedup_from_clock=from_clock,
         dram_bound=dram_bound,
-        slowdown_percent=100 * (_ratio(1, per_launch if is_same_kernel else speedup) - 1),
+        slowdown_percent=100 * (ratio(like_for_like, before.time) - 1),
         noise_percent=max(before.noise(gate.noise_floor), after.noise(gate.noise_floor)),
     )
 
@@ -171,24 +108,28 @@ def compare(
     )
     findings = [finding for assessment in own for finding in assessment.findings]
     report = Report(
-        [own[0].result, across.result],
+        [FileResult(before.path, len(before)), across.result],
         across.findings + [finding for finding in findings if finding.severity == "error"],
         fail_on=config.fail_on,
     )
-    report.files[0].unchecked, report.files[0].checked = [], []
-    report.findings.sort(key=lambda finding: -rank(finding.severity))
-    suppress(report, config.suppressions, config.root, idle=set())
+    for result, assessment in zip(report.files, own, strict=True):
+        result._kernel_names = assessment.result._kernel_names
+        result.error = unmet_requirement(assessment.result.unchecked + result.unchecked, config)
+    set_aside_known(report, config)
     report.unused_suppressions = []
-    attach_reruns(report)
 
-    def change(pair: Pair, is_total: bool = False) -> Change:
-        with new.quietly():
-            return _change(_Side(old, pair.before), _Side(new, pair.after), gate, is_total)
-
+    with new.quietly():
+        changes = [_change(Side(old, a), Side(new, b), gate) for a, b in matching.pairs]
+        extra = sum(c.time_after - ratio(c.time_before, c.speedup_like_for_like) for c in changes)
+        whole_old, whole_new = (Side(q, np.flatnonzero(q.included)) for q in (old, new))
+        total = _change(whole_old, whole_new, gate, extra)
+    if (across.quantities["gpus_differ"] == 1).any():
+        for change in (*changes, total):
+            change.speedup_from_clock = math.nan
     comparison = Comparison(
         report,
-        list(map(change, matching.pairs)),
-        change(Pair(np.flatnonzero(old.included), np.flatnonzero(new.included)), is_total=True),
+        changes,
+        total,
         matching.only_before,
         matching.only_after,
         sum(finding.severity == "warning" for finding in findings),

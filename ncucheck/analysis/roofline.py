@@ -99,10 +99,13 @@ def _remarks(assessment: Assessment) -> dict[int, list[tuple[str, bool]]]:
     """For each launch, the findings that bear on its point, and whether each is a doubt."""
     outcomes = {outcome.rule.id: outcome for outcome in assessment.outcomes}
     remarks: dict[int, list[tuple[str, bool]]] = {}
+    tensor_flops = assessment.quantities["tensor_flops"]
     for finding in assessment.findings:
         rule = outcomes[finding.rule].rule
         for row in finding.launches if rule.doubts & BEARS_ON_A_POINT else ():
             is_doubt = rule.levels[outcomes[finding.rule].results[row]].severity != "note"
+            # With no tensor point beside them, the other points miss most of the work.
+            is_doubt |= rule.id == "flops-omit-tensor-work" and not tensor_flops[row] > 0
             remarks.setdefault(row, []).append((f"{rule.id}: {finding.message}", is_doubt))
     return remarks
 

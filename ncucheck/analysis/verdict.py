@@ -36,6 +36,7 @@ HEADLINES = [
     ("smsp__inst_executed.sum",),
     ("launch__grid_size",),
 ]
+NOISE, IMPOSSIBLE_PERCENT, WIDE_RANGE_POINTS = 0.001, 101, 10
 SMALL_PROFILE = 30  # with so few metrics, the user chose each one
 
 
@@ -167,12 +168,20 @@ def _judged(q: Quantities, metric: str, kernel: str, rows: Indexes, doubts: Doub
         failed = column is not None and (q.profile.cells.states[rows, column] == State.FAILED).any()
         verdict.verdict, verdict.rules, verdict.notes = "invalid" if failed else "unchecked", [], []
         verdict.reasons = ["ncu printed nan" if failed else "not in the file"]
+        if column is None and metric != RECOMPUTED:
+            verdict.reasons[0] += did_you_mean(metric, q.profile.columns)
+    lows, highs = (
+        values if metric == RECOMPUTED else q.extreme([metric], way).values[rows]
+        for way in (np.negative, np.positive)
+    )
+    lowest, highest = np.fmin.reduce(lows), np.fmax.reduce(highs)
+    # However gently the gate treats it, such a number cannot be quoted.
+    is_share = not kinds_of(metric).isdisjoint(("hit-rate", "occupancy")) and "pct" in metric
+    is_impossible = lowest < -NOISE or (is_share and highest > IMPOSSIBLE_PERCENT)
+    if is_impossible and verdict.verdict != "invalid":
+        verdict.verdict, verdict.reasons = "invalid", ["an impossible value"]
     if verdict.launches > 1:
-        lows, highs = (
-            values if metric == RECOMPUTED else q.extreme([metric], way).values[rows]
-            for way in (np.negative, np.positive)
-        )
-        verdict.minimum, verdict.maximum = np.fmin.reduce(lows), np.fmax.reduce(highs)
+        verdict.minimum, verdict.maximum = lowest, highest
         if not kinds_of(metric).isdisjoint(("time", "cycles", "count")):
             verdict.total = float(values @ counts)
     if metric in (caches.L2_RATE, RECOMPUTED):
@@ -188,3 +197,6 @@ def _add_counters(verdict: Verdict, q: Quantities, rows: Indexes) -> None:
     verdict.read_rate = median(own("l2_tex_read_hit_rate"))
     counters = "l2_all" if math.isnan(verdict.recomputed) else "l2_tex"
     verdict.low, verdict.high = median(own(f"{counters}_low")), median(own(f"{counters}_high"))
+    is_vague = verdict.metric == RECOMPUTED and verdict.high - verdict.low > WIDE_RANGE_POINTS
+    if is_vague and verdict.verdict in ("ok", "unchecked"):
+        verdict.verdict, verdict.reasons = "caution", ["quote the range: the counters disagree"]

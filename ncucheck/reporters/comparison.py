@@ -5,6 +5,7 @@ from collections import Counter
 
 from ncucheck.analysis.compare import Change, Comparison
 from ncucheck.formatting import counted, distinct_names, short_kernel, show
+from ncucheck.quantities.clocks import LONG_LAUNCH_NS
 from ncucheck.reporters import json_report, markdown
 from ncucheck.reporters.tables import aligned, figure
 from ncucheck.reporters.text import Style, finding_lines, rerun_lines
@@ -43,6 +44,12 @@ def _named_changes(comparison: Comparison) -> list[tuple[str, Change]]:
     return list(zip(_names(comparison), [*comparison.kernels, comparison.total], strict=True))
 
 
+def _only_in_time(change: Change) -> bool:
+    gap = abs(change.speedup_time - change.speedup_cycles)
+    is_short = change.time_after < LONG_LAUNCH_NS * change.launches_after
+    return is_short and not change.dram_bound and gap > 0.03 * change.speedup_time
+
+
 def _remarks(comparison: Comparison) -> list[str]:
     remarks = []
     matched = {k for change in comparison.kernels for k in (change.kernel, change.kernel_after)}
@@ -54,15 +61,21 @@ def _remarks(comparison: Comparison) -> list[str]:
     if comparison.only_before and comparison.only_after:
         remarks.append("If a kernel was renamed, match it with --pair OLD=NEW.")
     for name, change in _named_changes(comparison):
-        uneven = change.kernel is not None and change.launches_before != change.launches_after
-        if uneven and not math.isnan(change.speedup_per_launch):
-            per_launch = show(change.speedup_per_launch, "times")
-            remarks.append(f"{name}: the launch counts differ; per launch it is {per_launch}.")
+        if abs(change.speedup_like_for_like - change.speedup_time) > 0.005:
+            even = show(change.speedup_like_for_like, "times")
+            remarks.append(f"{name}: at equal launch counts, the speed-up is {even}.")
         if change.regressed:
             slowdown, noise = (
                 show(x, "share") for x in (change.slowdown_percent, change.noise_percent)
             )
             remarks.append(f"Regression: {name} is {slowdown} slower, with {noise} of noise.")
+    if math.isnan(comparison.total.speedup_time):
+        remarks.append("A time is missing where a launch failed or has no gpu__time_duration.sum.")
+    if any(map(_only_in_time, comparison.kernels)):
+        remarks.append(
+            "Where time and cycles disagree and the launches are too short to show their clock, "
+            "trust the cycles."
+        )
     gate = comparison.gate
     if gate.max_slowdown is not None and not Wording(comparison.report).failures:
         result = "failed" if comparison.regressions else "passed"

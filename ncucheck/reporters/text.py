@@ -109,5 +109,6 @@ def _unchecked_lines(report: Report) -> Iterator[str]:
                 f" in {counted(entry.launches, 'launch')}" if entry.launches < file.launches else ""
             )
             yield f"{name}: unchecked[{entry.rule}]{some}: lacks {', '.join(entry.missing)}"
-    if any(file.unchecked for file in report.files):
-        yield 'To collect them: ncu --metrics "$(ncucheck metrics)" ...'
+    flags = (f" --cc {file._cc:.1f}" * (file._cc > 0) for file in report.files if file.unchecked)
+    for flag in dict.fromkeys(flags):
+        yield f'To collect them: ncu --metrics "$(ncucheck metrics{flag})" ...'

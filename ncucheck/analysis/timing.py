@@ -1,0 +1,105 @@
+"""The time, clock and noise of some launches on one side of a comparison."""
+
+import math
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from ncucheck.formatting import function_name
+from ncucheck.profile import Floats, Indexes
+from ncucheck.quantities import Quantities
+from ncucheck.quantities.core import first_known, median
+from ncucheck.quantities.launch import DURATION
+
+DIFFERENT_WORK = 1.5  # a gap this wide between two launches' times is not noise
+DRAM_BOUND_PERCENT = 60  # ncu's own mark for a busy unit
+
+
+class _Kind(NamedTuple):
+    function: str
+    grid_size: float
+    launches: int
+    mean_time: float
+
+
+class Side:
+    """Some launches of one profile."""
+
+    def __init__(self, q: Quantities, rows: Indexes) -> None:
+        self.q, self.rows = q, rows
+        self.count = int(q.invocations[rows].sum())
+        self.kernel = q.launches[rows[0]].kernel
+        self.time = self._sum(q["duration"])
+        self.cycles = self._sum(first_known(q["cycles"], q["duration"] * q["sm_clock"] / 1e9))
+
+    def _sum(self, values: Floats) -> float:
+        return float(values[self.rows] @ self.q.invocations[self.rows])
+
+    def median(self, name: str) -> float:
+        return median(self.q[name][self.rows])
+
+    @property
+    def is_dram_bound(self) -> bool:
+        dram = self.median("dram_throughput")
+        return dram >= DRAM_BOUND_PERCENT and not self.median("sm_throughput") > dram
+
+    def clock(self, name: str) -> float:
+        """The mean over the time of the long launches."""
+        rows = self.rows[~np.isnan(self.q["steady_clock"][self.rows])]
+        times = self.q["duration"][rows] * self.q.invocations[rows]
+        return ratio(float(times @ self.q[name][rows]), float(times.sum()))
+
+    def time_at_counts_of(self, other: "Side") -> float:
+        """The summed time, had each kind of launch been captured as often as on the other side.
+
+        A longer capture is no slowdown. Where the kinds differ, the work itself was rearranged.
+        """
+        own, theirs = self._kinds(), other._kinds()
+        if [kind[:2] for kind in own] != [kind[:2] for kind in theirs]:
+            return self.time
+        return sum(mine.mean_time * their.launches for mine, their in zip(own, theirs, strict=True))
+
+    def _kinds(self) -> list[_Kind]:
+        sides = (Side(self.q, np.array(rows)) for rows in self._repeats())
+        return [
+            _Kind(
+                function_name(one.kernel),
+                np.fmax(one.median("grid_size"), 0),
+                one.count,
+                one.time / one.count,
+            )
+            for one in sides
+        ]
+
+    def _repeats(self) -> list[list[int]]:
+        """Launches of one kernel and grid, set apart where their times show different work."""
+        q = self.q
+        times, grids = q["duration"].tolist(), np.fmax(q["grid_size"], 0).tolist()
+        keyed = sorted((q.launches[r].kernel, grids[r], times[r], r) for r in self.rows.tolist())
+        repeats = [[keyed[0][3]]]
+        for last, this in pairwise(keyed):
+            if this[:2] != last[:2] or this[2] > DIFFERENT_WORK * last[2]:
+                repeats.append([])
+            repeats[-1].append(this[3])
+        return repeats
+
+    def noise(self, floor: float) -> float:
+        """Twice the standard error of the summed time, in percent, plus print rounding."""
+        q = self.q
+        low, high = (q.extreme([DURATION], way).values for way in (np.negative, np.positive))
+        variance = unrepeated = 0.0
+        for rows in self._repeats():
+            times, count = q["duration"][rows], q.invocations[rows].sum()
+            if count == 1:
+                unrepeated += float(times[0])
+            else:  # a summary gives only its extremes
+                deviation = times.std(ddof=1) if len(rows) > 1 else (high - low)[rows[0]] / 2
+                variance += count * np.nan_to_num(deviation) ** 2
+        rounding = self._sum(q.constant(0) + q.margin("duration"))
+        spread = max(2 * math.sqrt(variance), unrepeated * floor / 100)
+        return 100 * ratio(spread + rounding, self.time)
+
+
+def ratio(above: float, below: float) -> float:
+    return above / below if below > 0 else math.nan
