@@ -157,6 +157,24 @@ def test_many_batches_keep_their_rows():
     assert read(wide).to_dataframe()[DURATION].tolist() == list(range(1000, 41_000))
 
 
+@pytest.mark.parametrize(
+    ("before", "after"), [("Running, please wait...", ""), ("a\0b\n", "0"), ("", '"done"')]
+)
+def test_program_output_that_touches_the_table(before, after):
+    assert durations(before + LONG + timed(0, 5000) + after) == [5000]
+
+
+def test_a_second_row_of_units():
+    text = rows(
+        ("ID", "Kernel Name", DURATION),
+        ("", "", "us"),
+        (0, "k", 5.5),
+        ("", "", "ms"),
+        (0, "k", 5.5),
+    )
+    assert durations(text) == [5.5e3, 5.5e6]
+
+
 def test_a_stray_last_byte_and_legacy_program_output():
     text = LONG + timed(0, 5000)
     assert durations(text.encode("utf-16") + b"\n") == [5000]
@@ -253,7 +271,8 @@ def test_the_console_session_page_with_a_wrapped_command():
 )
 def test_cut_off_or_damaged(content, line):
     error = refusal(content)
-    assert ("cut off" in error.cause, error.line, type(error)) == (True, line, InputError)
+    assert ("cut off" in error.cause, error.line) == (True, line)
+    assert not isinstance(error, ForeignFile)
 
 
 @pytest.mark.parametrize(
@@ -269,13 +288,23 @@ def test_cut_off_or_damaged(content, line):
         ("Time (%),Total Time (ns),Name\n1,2,k\n", "Nsight Systems", True),
         ('sep=,\n"Intel(R) Advisor Command Line Tool"\n', "Intel Advisor", True),
         (LONG + rows((0, "k", "", "SQ_INSTS_VALU", "inst", 7)), "rocprof", True),
+        ("Name Unit Value\n---- ---- -----\nfoo  kg      10\n", "not an Nsight", True),
+        ("Name,Email Address,Source\na,b,c\n", "not an Nsight", True),
+        ("ID,Metric Name,Metric Value\n1,Revenue,100.5\n", "not an Nsight", True),
+        ("id,2021,2022\nfoo,1,2,note\n", "not an Nsight", True),
+        ("====ERROR==== disk full\nmade, Context 1 ready\n", "not an Nsight", True),
+        ("Threads: 8\nDuration: 5 min\n", "not an Nsight", True),
+        ("ncu --metrics dram__bytes.sum,lts__t_sectors.sum ./app\n", "not an Nsight", True),
+        ("==ERROR== LaunchFailed\ncache hit rate: 85%\n", "the run failed", False),
+        ('"0","1","app","k","(8, 1, 1)","(8, 1, 1)","Duration","us","5"\n', "no header", False),
+        (LONG.encode("utf-16") + b"\n" + LONG.encode("utf-16"), "different encodings", False),
         ("version https://git-lfs.github.com/spec/v1\noid sha256:1\n", "git lfs pull", False),
         (fixture("permission-denied.log"), "ERR_NVGPUCTRPERM", False),
         ("==WARNING== No kernels were profiled.\nThreads: 4\nGrid Size: 8\n", "no kernels", False),
         ("==PROF== Report: /runs/a.ncu-rep\n", "went to a.ncu-rep", False),
         ('"Kernel Name","k"\n"Address","Source"\n', "source page", False),
         (LONG + rows((0, "k", "", "dram__bytes.sum", "", "n/a")), "no numeric metric", False),
-        ("lts__t_sector_hit_rate.pct 130 % and then some\n", "cannot read the value", False),
+        ("lts__t_sector_hit_rate.pct 130 or so, maybe more\n", "cannot read the value", False),
         ("gpu__time_duration.sum 14.02\n", "has no unit", False),
     ],
 )

@@ -11,6 +11,7 @@ from ncucheck.quantities.core import (
     Quantities,
     Read,
     Values,
+    any_of,
     define,
     first_known,
     from_metrics,
@@ -38,6 +39,7 @@ PASSES = "profiler__replayer_passes"
 # ncu knows these without running a pass, so they survive a failed launch.
 STATIC = re.compile(r"(?:launch|device|profiler|numa|nvlink|c2clink)__|sm__maximum_warps")
 FEWEST_FAILED_VALUES = 3
+SHORTEST_LAUNCH_NS = 100
 
 from_metrics("cycles", "count", "Elapsed SM cycles.", *CYCLES, public=True)
 from_metrics("grid_size", "count", "Blocks in the grid.", "launch__grid_size", public=True)
@@ -72,7 +74,7 @@ def passes(q: Quantities) -> Read:
 @quantity("flag")
 def is_kernel(q: Quantities) -> Floats:
     """False for a range or a graph, which has no one grid."""
-    return np.array([launch.is_kernel for launch in q.launches], float)
+    return np.where(q["grid_size"] == 0, 0.0, [launch.is_kernel for launch in q.launches])
 
 
 @quantity("flag")
@@ -93,10 +95,14 @@ def failed_values(q: Quantities) -> Floats:
 
 @quantity("flag")
 def launch_failed(q: Quantities) -> Floats:
-    """The duration is nan, or over half of the values are, or every counter is."""
+    """The duration is nan or zero, or over half of the values are nan, or every counter is."""
     failed = q["failed_values"]
+    # The raw CSV prints a failed launch's values as 0. A coarse unit can round a real one to 0.
+    is_zero = q.metric(*DURATIONS) == 0
+    if any_of(is_zero):
+        is_zero &= (q.margin("duration") < SHORTEST_LAUNCH_NS) | (q["grid_size"] == 0)
     if not failed.any():
-        return failed
+        return np.asarray(is_zero, float)
     states, columns = q.profile.cells.states, q.profile.columns
 
     def measured(metrics: list[str]) -> Floats:
@@ -107,7 +113,7 @@ def launch_failed(q: Quantities) -> Floats:
     mostly = (failed > measured(printed)) | (measured(counters) == 0)
     timed = states[:, [columns[metric] for metric in DURATIONS if metric in columns]]
     untimed = (timed == State.FAILED).any(axis=1)
-    return np.asarray(untimed | (mostly & (failed >= FEWEST_FAILED_VALUES)), float)
+    return np.asarray(is_zero | untimed | (mostly & (failed >= FEWEST_FAILED_VALUES)), float)
 
 
 @quantity("flag")

@@ -14,6 +14,7 @@ from ncucheck.profile import EXACT, Cells, Indexes, Launch, Profile, Shape, Stat
 from ncucheck.readers import decimal_marks, limits
 from ncucheck.readers.conversion import Converted, Converter
 from ncucheck.readers.fields import Field
+from ncucheck.readers.labels import is_metric_name
 from ncucheck.readers.numbers import PLAIN
 
 BATCH = 1 << 16
@@ -58,6 +59,9 @@ class Builder:
     @property
     def cell_count(self) -> int:
         return self._converted_count + len(self.texts)
+
+    def ncu_fields(self) -> list[Field]:
+        return [f for f in self._field_list if is_metric_name(f.metric) or f.metric.endswith("[%]")]
 
     def is_beginning_of(self, row: int, earlier: int) -> bool:
         """Whether a measured launch has an earlier one's first metrics, and none of the later."""
@@ -231,6 +235,11 @@ class Builder:
         self._add_sizes("launch__grid_size", [launch.grid for launch in self.launches])
         self._add_sizes("launch__block_size", [launch.block for launch in self.launches])
         means, minima, maxima = self._columns
+        values = self._cells.values
+        for metric in means.keys() & minima.keys() & maxima.keys():
+            # ncu adds up the means of a metric that two sections repeat.
+            mean, low, high = (values[:, columns[metric]] for columns in self._columns)
+            np.copyto(mean, high, where=(low == high) & (mean > high))
         return Profile(
             path,
             self.launches,

@@ -43,16 +43,19 @@ class Header:
     cells: list[str]
     keys: list[str]
     line: int
+    is_quoted: bool
 
     @classmethod
     def of(cls, number: int, line: str) -> "Header | None":
+        if not line.startswith(('"', ",")):  # program output with no line end may come first
+            line = line[max(line.find('"ID","'), 0) :]
         delimiter = max(DELIMITERS, key=line.count)
         if delimiter not in line:
             return None
         cells = [cell.strip() for cell in split(line, delimiter)]
         while cells and not cells[-1]:
             cells.pop()
-        return cls(delimiter, cells, [plain(cell) for cell in cells], number)
+        return cls(delimiter, cells, [plain(cell) for cell in cells], number, line.startswith('"'))
 
 
 class Rows:
@@ -99,11 +102,10 @@ class Rows:
         is_last = number == self._lines.unterminated
         quoted = line.lstrip().startswith('"') and (len(cells) > 1 or is_last)
         numeric = any(map(is_value, cells))
+        is_stump = is_last and cells[0].strip().isdigit() and not self._header.is_quoted
         if not numeric or (cells[0].strip().lower() == "id" and not is_last):
             self._in_side_table = quoted  # a header: this table's again, or a side table's
-        elif not self._in_side_table and (
-            quoted or self._is_long(len(cells)) or (is_last and cells[0].strip().isdigit())
-        ):
+        elif not self._in_side_table and (quoted or is_stump or self._is_long(len(cells))):
             width = len(self._header.cells)
             problem = f"the row has {len(cells)} of {width} cells"
             raise cut_off(problem if len(cells) < width else "the row has no launch ID", number)

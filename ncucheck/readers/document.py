@@ -23,6 +23,15 @@ class Document:
         self.lines = lines
         self.builder = Builder()
         self.log = RunLog()
+        self.has_ncu_heading = False
+
+    @property
+    def is_surely_ncu(self) -> bool:
+        """Until this holds, a fault in the file only shows that it is someone else's."""
+        fields = self.builder.ncu_fields()
+        return bool(self.has_ncu_heading or self.log.messages) or any(
+            not f.is_everyday for f in fields
+        )
 
     def start(self, launch: Launch) -> int:
         launch.settings = self.log.run.settings

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from ncucheck.readers import decimal_marks
-from ncucheck.readers.labels import HIT_RATE, metric_name
+from ncucheck.readers.labels import EVERYDAY_LABELS, HIT_RATE, metric_name, plain
 from ncucheck.readers.units import COUNT, PERCENT, RATE, TIME, dimension_of, parse_unit
 
 WHOLE_METRIC = re.compile(r".*\.(?:sum|max|min)|(?:launch|device|profiler)__(?!waves).*")
@@ -20,6 +20,7 @@ class Field(NamedTuple):
     least_decimals: int = 2  # ncu prints two, so fewer means that trailing zeros were dropped
     least_value: float = 0  # below this, the missing unit cannot have been the base unit
     unit_problem: str = ""
+    is_everyday: bool = False  # a label, such as Duration, that any program may print
 
 
 DEVICE_NAME = Field("device__attribute_display_name")
@@ -37,11 +38,13 @@ def describe(
     """`typed` marks what a person wrote rather than ncu printed."""
     unit_text = unit_text.strip()
     metric = metric_name(label, unit_text, section, body, cc)
+    is_everyday = plain(label) in EVERYDAY_LABELS and "speed of light" not in plain(section)
     unit, implied = parse_unit(unit_text), dimension_of(metric)
     # ncu prints some rates and percentages with the unit of the count alone.
     allowed = (implied,) if implied == TIME and unit_text else (implied, COUNT)
     if unit is None or (implied and unit.dimension not in allowed):
-        return Field(metric, unit_problem=f"{metric} has the unknown unit {unit_text[:40]!r}")
+        problem = f"{metric} has the unknown unit {unit_text[:40]!r}"
+        return Field(metric, unit_problem=problem, is_everyday=is_everyday)
     is_percent = PERCENT in (unit.dimension, implied)
     if is_percent and "__" not in metric and HIT_RATE.search(metric):
         metric += " [%]"  # rules know a home-made hit rate by this mark
@@ -57,4 +60,4 @@ def describe(
         least_value = LEAST_NANOSECONDS
     elif unit.dimension == COUNT and implied == RATE and "__cycles_elapsed" in metric:
         least_value = LEAST_HERTZ
-    return Field(metric, unit.power, hint, 0 if typed else 2, least_value)
+    return Field(metric, unit.power, hint, 0 if typed else 2, least_value, "", is_everyday)

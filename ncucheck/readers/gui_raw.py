@@ -40,6 +40,7 @@ class GuiRaw:
             if is_identity(plain(name)):
                 self._identity[plain(name)] = cells[1:width]
             elif "_" in name:
+                self._document.has_ncu_heading |= is_metric_name(name)
                 self._metrics.append((describe(name, unit), cells[1:width], number))
                 limits.enforce(len(self._metrics) * width, limits.CELLS, "cells", number)
         return None

@@ -14,6 +14,13 @@ HARDWARE_UNIT = re.compile(
     re.IGNORECASE,
 )
 HIT_RATE = re.compile(r"hit.?rate", re.IGNORECASE)
+# A row or column that compares launches instead of being one.
+CHANGE = re.compile(
+    r"\b(?:change|delta|diff|difference|speed.?up|improvement|gain|ratio|factor|vs)\b|\u0394",
+    re.IGNORECASE,
+)
+# Their labels stand for series or lists, whatever the same words mean elsewhere.
+CLOSED_SECTIONS = {"roofline", "pm sampling", "source counters"}
 FIRST_WORD = re.compile(r"\W*(\w+)")
 NAME_AND_UNIT = re.compile(r"(.*\S)\s*[\[(]([^][()]*)[\])]")
 TENSOR_PATH = re.compile(r"\(((?:op|src):[^)]*)\)")
@@ -75,6 +82,10 @@ def may_name_a_metric(line: str) -> bool:
     )
 
 
+def is_ncu_figure(name: str, unit: str) -> bool:
+    return is_known(name) or (unit.strip("()[]") == "%" and bool(HIT_RATE.search(name)))
+
+
 def split_unit(heading: str) -> tuple[str, str]:
     """Split `Duration [us]`, but not `Compute (SM)`."""
     match = NAME_AND_UNIT.fullmatch(heading.strip()) if len(heading) < 300 else None
@@ -82,6 +93,8 @@ def split_unit(heading: str) -> tuple[str, str]:
         return heading.strip(), ""
     if plain(heading) in _rows_by_label():  # as in "Memory [%]"
         return heading.strip(), "%" if match[2] == "%" else ""
+    if match[2].startswith("% "):  # as in "% of peak"
+        return match[1], "%"
     if parse_unit(match[2]) or is_known(match[1]):
         return match[1], match[2]
     return heading.strip(), ""
@@ -91,9 +104,13 @@ def _fits(row: dict[str, str], unit: str, body: str, cc: float | None) -> bool:
     if row["body"] not in body:
         return False
     if not row["cc"]:
-        # "Memory Throughput" is a percentage or a rate.
+        # These are percentages or rates.
         printed, implied = parse_unit(unit), dimension_of(row["metric"])
-        if row["label"] != "Memory Throughput" or not unit or printed is None:
+        if (
+            row["label"] not in ("Memory Throughput", "DRAM Throughput")
+            or not unit
+            or printed is None
+        ):
             return True
         return (printed.dimension == PERCENT) == (implied == PERCENT)
     low, high = row["cc"].split("-")
@@ -116,8 +133,9 @@ def metric_name(label: str, unit: str, section: str, body: str, cc: float | None
     elif family.startswith("gpu speed of light"):
         family = "gpu speed of light"
     rows = [row for row in _rows_by_label().get(key, []) if _fits(row, unit, body_key, cc)]
-    if family in _sections():
-        rows = [row for row in rows if row["section"] == family]
+    own = [row for row in rows if row["section"] == family]
+    if own or family in CLOSED_SECTIONS or (body and family in _sections()):
+        rows = own
     if rows and rows[0]["metric"]:
         return rows[0]["metric"]
     return " / ".join(part.strip() for part in (section, body, label) if part.strip())

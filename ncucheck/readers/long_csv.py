@@ -13,6 +13,8 @@ from ncucheck.readers.source import Numbered
 
 VALUE_COLUMNS = {"metric value": MEAN, "average": MEAN, "minimum": MINIMUM, "maximum": MAXIMUM}
 LABEL_COLUMNS = ("metric name", "metric unit", "section name", "body item label")
+RENAMED = {word: f"metric {word}" for word in ("unit", "value")}
+RENAMED |= {word: f"{word} name" for word in ("metric", "section")}
 KEY_COLUMNS = {"id", "process id", "device", "grid size", "block size", *KERNEL_COLUMNS}
 NO_METRIC = '","","","","'  # a row of ncu's own advice has no metric name, unit or value
 NEVER = "\0"  # no line starts with this
@@ -24,27 +26,32 @@ def _learnt_fields(header: tuple[str, ...], cc: float | None) -> dict[str, Field
     return {}
 
 
+def _keys(header: Header) -> list[str]:
+    spaced = (key.replace("_", " ") if "domain:" not in key else key for key in header.keys)
+    return [RENAMED.get(key, key) for key in spaced]
+
+
 class LongCsv:
     @staticmethod
     def matches(header: Header) -> bool:
-        keys = set(header.keys)
-        return (
-            "metric name" in keys
-            and not keys.isdisjoint(("metric value", "average"))
-            and not keys.isdisjoint(("id", *KERNEL_COLUMNS))
-        )
+        keys = set(_keys(header))
+        if "metric name" not in keys or keys.isdisjoint(("metric value", "average")):
+            return False
+        # With neither, it is a plain list.
+        return not keys.isdisjoint(("id", "section name", *KERNEL_COLUMNS[:-1]))
 
     def __init__(self, header: Header, document: Document) -> None:
         self._document, self._builder = document, document.builder
         self._rows = Rows(header, document)
-        keys = header.keys
+        keys = _keys(header)
+        document.has_ncu_heading |= {"Metric Name", "Metric Unit"} <= set(header.cells)
         self._width, self._header_line = len(keys), header.line
         self._identity = [key for key in keys if is_identity(key)]
         places = [keys.index(key) for key in self._identity]
-        self._identity_of = itemgetter(*places, places[0])  # always a tuple
+        self._identity_of = itemgetter(*places, -1, -1)  # always a tuple, never an empty one
         self._key_columns = [key for key in self._identity if key in KEY_COLUMNS]
         self._id_at = keys.index("id") if "id" in keys else None
-        # A column that the header lacks is read from an empty cell appended to the row.
+        # A column that the header lacks, -1, is read from an empty cell appended to the row.
         labels = [keys.index(key) if key in keys else -1 for key in LABEL_COLUMNS]
         self._labels_of = itemgetter(*labels)
         self._values = [
@@ -54,7 +61,7 @@ class LongCsv:
         self._least_width = 1 + max(*places, *labels, *(at for at, _ in self._values))
 
         # ncu's own column order and quoting allow a fast path that needs no CSV parsing.
-        self._prefix_width = max(places) + 1
+        self._prefix_width = max(places, default=0) + 1
         self._has_fast_path = (
             len(self._values) == 1
             and value_at == self._least_width - 1

@@ -1,7 +1,6 @@
 """Names what a file is when it holds no ncu results, and what to do about it."""
 
 import re
-from collections.abc import Iterable
 
 from ncucheck.errors import ForeignFile, InputError
 from ncucheck.readers.run_log import RunLog
@@ -16,7 +15,7 @@ OTHER_TOOLS = [
         "nvprof output, not Nsight Compute; profile again with ncu",
     ),
     (
-        r"Time ?\(%\)\W+Total Time|Start ?\(\w+\)\W+Duration ?\(\w+\)|\.nsys-rep\b",
+        r"Time ?\(%\)\W+Total Time|Start ?\(\w+\)\W+Duration ?\(\w+\)",
         "Nsight Systems (nsys) output, which has no hardware counters; profile again with ncu",
     ),
     (
@@ -28,12 +27,17 @@ OTHER_TOOLS = [
 # ncu's output, so never passed over as foreign, but with no metrics that can be read.
 OTHER_PAGES = [
     (
-        r'^"ID"(?:,"Process ID"|,?"?[\w ]*$)|Process ID\W+Process Name\W+Host Name',
+        r'^"ID","Process ID"(?:,"P|,?"?$)|Process ID\W+Process Name\W+Host Name',
         "the header lacks ncu's metric columns: the file is cut off or edited; export it again",
     ),
-    (r"^\[[0-9]+\] \S+@\S+$", "no launches follow the process line: the file is cut off"),
     (
-        r"Address\W+Source\b|^\W*Line No\W+Source\b",
+        r'^"[0-9]+","[0-9]+",".*","\([0-9]+, [0-9]+, [0-9]+\)","\(',
+        'rows of an ncu CSV with no header; put back the line that starts with "ID"',
+    ),
+    (r"^\[[0-9]+\] \S+@[0-9.]+$", "no launches follow the process line: the file is cut off"),
+    (
+        r'^"?(?:#\W+)?(?:Address|Line No)\W+Source\W.*(?:Sampl|Instructions|Address)'
+        r'|^"Address","Source"',
         "ncu's source page, which has no launch metrics; export --page raw instead",
     ),
     (
@@ -65,10 +69,9 @@ def refuse_other_tools(head: list[str]) -> None:
             raise ForeignFile(cause)
 
 
-def refuse_other_metrics(metrics: Iterable[str]) -> None:
+def refuse_other_counters(metrics: list[str]) -> None:
     """Raise if a table under ncu's header holds another vendor's counters."""
-    names = [name for name in metrics if not name.startswith("launch__")]
-    if not any("__" in name for name in names) and re.search(AMD_COUNTERS, " ".join(names)):
+    if re.search(AMD_COUNTERS, " ".join(metrics)):
         raise ForeignFile(AMD)
 
 

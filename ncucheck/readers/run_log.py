@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from ncucheck.ncu_command import NcuCommand
 from ncucheck.profile import Launch, Settings
 
-LOG_LINE = re.compile(r"==(PROF|ERROR|WARNING)==\s*(.*)", re.IGNORECASE)
+LOG_LINE = re.compile(r"(?<!=)==(PROF|ERROR|WARNING)==(?!=)\s*(.*)", re.IGNORECASE)
 PROFILING = re.compile(r'Profiling "(.*?)(?:\.\.\.)?"(?: - ([0-9]{1,9}))?')
 PASSES = re.compile(r"(?:^|\s)- ([0-9]{1,6}) pass(?:es)?\b")
 APPLICATION_PASS = re.compile(r"Application replay pass ([0-9]{1,6})")

@@ -2,7 +2,7 @@
 
 import re
 
-from ncucheck.errors import ForeignFile
+from ncucheck.errors import ForeignFile, InputError
 from ncucheck.profile import Profile
 from ncucheck.readers import limits, refusals
 from ncucheck.readers.console import Console
@@ -10,13 +10,22 @@ from ncucheck.readers.delimited import Header, Table
 from ncucheck.readers.document import Document, cut_off
 from ncucheck.readers.gui_raw import GuiRaw
 from ncucheck.readers.long_csv import LongCsv
+from ncucheck.readers.made_table import MadeTable
 from ncucheck.readers.pasted import PastedLists
 from ncucheck.readers.session_page import SessionPage
-from ncucheck.readers.source import Lines
+from ncucheck.readers.source import DamagedBytes, Lines
 from ncucheck.readers.wide_csv import WideCsv
 
-LAYOUTS: tuple[type[LongCsv | GuiRaw | WideCsv], ...] = (LongCsv, GuiRaw, WideCsv)
-HEADER_HINT = re.compile(r'[,;\t|][ "*]*(?:id|(?:\w+ )?name|kernel)[ "*]*[,;\t|]', re.IGNORECASE)
+Layout = type[LongCsv | GuiRaw | WideCsv | MadeTable]
+LAYOUTS: tuple[Layout, ...] = (LongCsv, GuiRaw, WideCsv, MadeTable)
+HEADER_HINT = re.compile(
+    r"\b(?:id|name|kernel|metric|rate|occupancy|throughput)\b|_name|\w__", re.I
+)
+# Comment marks, quoted mail, srun, mpirun and CI logs put these before every line.
+LINE_PREFIX = re.compile(
+    r"(?:\s*(?://+|>+|\*|\+)(?= |\[|$)|#+(?! (?:SMs|TPCs|Pass|Registers))(?= |$)|\s*[0-9]{1,4}: "
+    r"|\[[0-9,]+\]<std\w+>:|[0-9]{4}-[0-9-]{5}T[0-9:.]+Z ) ?"
+)
 HEAD_LINES, HEAD_WIDTH = 60, 2000
 LONGEST_HEADER = 200 * limits.METRICS
 
@@ -46,13 +55,15 @@ class _Walk:
             limits.enforce(number - idle_since, limits.IDLE_LINES, "lines without a value", number)
             if number <= HEAD_LINES:
                 self.head.append(line[:HEAD_WIDTH])
+            if prefix := LINE_PREFIX.match(line):
+                line = line[prefix.end() :]
             if not (self.document.log.observe(number, line) or self._session.feed(number, line)):
                 self._between_rows(number, line)
         self._close_table(at_end=True)
         self._console.close(number)
 
     def _between_rows(self, number: int, line: str) -> None:
-        is_likely = len(line) < LONGEST_HEADER and HEADER_HINT.search(f",{line},")
+        is_likely = len(line) < LONGEST_HEADER and HEADER_HINT.search(line)
         header = Header.of(number, line) if is_likely else None
         for layout in LAYOUTS:
             if header and layout.matches(header):
@@ -65,7 +76,7 @@ class _Walk:
                 return
         if self._is_markdown and "|" not in line:
             self._close_table()
-        if self._table and number == self.document.lines.unterminated and line.startswith('"'):
+        if self._table and number == self.document.lines.unterminated and line.startswith('"ID'):
             raise cut_off("the last line stops short", number)
         if not self._console.feed(number, line):
             self.pasted.feed(number, line)
@@ -78,19 +89,25 @@ class _Walk:
 
 def read_text(lines: Lines, path: str, decimal: str | None) -> Profile:
     walk = _Walk(lines)
-    document = walk.document
+    document, builder = walk.document, walk.document.builder
     try:
         walk.run()
-    except limits.OverLimit as error:
-        if walk.found or document.log.messages:
+        if not builder.launches and not document.log.messages:
+            refusals.refuse_other_tools(walk.head)
+        walk.pasted.finish(document)
+        profile = document.finish(path, decimal) if builder.launches else None
+    except ForeignFile:
+        raise
+    except InputError as error:
+        if document.is_surely_ncu or isinstance(error, DamagedBytes):
             raise
-        # Somebody's big data file must not block a commit.
-        raise ForeignFile(f"no ncu output so far, and {error.cause}", error.line) from None
-    if not document.builder.launches and not document.log.messages:
-        refusals.refuse_other_tools(walk.head)
-    walk.pasted.finish(document)
-    if not document.builder.launches:
-        raise refusals.no_results(document.log, walk.head)
-    profile = document.finish(path, decimal)
-    refusals.refuse_other_metrics(profile.columns)
-    return profile
+        # Somebody's own data file must not block a commit.
+        if isinstance(error, limits.OverLimit):
+            raise ForeignFile(f"no ncu output so far, and {error.cause}", error.line) from None
+        profile = None
+    if profile and not builder.ncu_fields():
+        refusals.refuse_other_counters(list(profile.columns))
+    if profile and (document.is_surely_ncu or (builder.ncu_fields() and not profile.unreadable)):
+        return profile
+    refusals.refuse_other_tools([] if document.log.messages else walk.head)
+    raise refusals.no_results(document.log, walk.head)

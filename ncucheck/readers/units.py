@@ -25,7 +25,7 @@ class Unit(NamedTuple):
 def _part(text: str) -> Unit | None:
     if text in ("%", "pct", "percent"):
         return Unit(0, PERCENT)
-    if text in ("", "1", "ratio"):
+    if text in ("", "1", "ratio", "nan", "-"):  # pandas writes an empty unit as nan
         return Unit(0, COUNT)
     if match := SECONDS.fullmatch(text):
         return Unit(SECOND_POWERS.get(match[1], MICRO) + 9, TIME)

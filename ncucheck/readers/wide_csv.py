@@ -1,4 +1,4 @@
-"""A row for each launch: `--page raw --csv`, the GUI's summary, and tables that people make."""
+"""A row for each launch: `--page raw --csv` and the GUI's summary."""
 
 import numpy as np
 
@@ -7,23 +7,27 @@ from ncucheck.readers.builder import BATCH
 from ncucheck.readers.delimited import Header, Rows
 from ncucheck.readers.document import Document, cut_off
 from ncucheck.readers.fields import DEVICE_NAME, Field, describe
-from ncucheck.readers.identity import KERNEL_COLUMNS, is_identity, launch_from, whole_number
-from ncucheck.readers.labels import EVERYDAY_LABELS, HIT_RATE, is_known, plain, split_unit
+from ncucheck.readers.identity import is_identity, launch_from, whole_number
+from ncucheck.readers.labels import (
+    EVERYDAY_LABELS,
+    is_metric_name,
+    is_ncu_figure,
+    plain,
+    split_unit,
+)
 from ncucheck.readers.numbers import is_number
 from ncucheck.readers.source import Numbered
+from ncucheck.readers.units import parse_unit
 
 
 class WideCsv:
     @staticmethod
     def matches(header: Header) -> bool:
         keys = set(header.keys)
-        if {"id", "function name"} <= keys:
-            return True
-        return not keys.isdisjoint(("id", *KERNEL_COLUMNS)) and any(
-            (is_known(name) and plain(name) not in EVERYDAY_LABELS)
-            or (HIT_RATE.search(name) and unit == "%")
-            for name, unit in map(split_unit, header.cells)
-        )
+        if header.delimiter == "|" or keys.isdisjoint(("id", "kernel name")):
+            return False
+        names = (name for name, unit in map(split_unit, header.cells) if is_ncu_figure(name, unit))
+        return any("function name" in keys or plain(name) not in EVERYDAY_LABELS for name in names)
 
     def __init__(self, header: Header, document: Document) -> None:
         self._header, self._document = header, document
@@ -34,6 +38,7 @@ class WideCsv:
         self._metric_places = [
             at for at, name in enumerate(names) if name and name not in self._identity
         ]
+        document.has_ncu_heading |= any(map(is_metric_name, header.cells))
         self._field_ids: Indexes | None = None
         self._launch_count = 0
         self._has_ids = False
@@ -60,7 +65,10 @@ class WideCsv:
                     raise cut_off("the row has no launch ID", number)
                 self._has_ids = has_id
                 self._add(number, cells)
-            elif self._field_ids is None:
+            elif self._field_ids is None or all(
+                parse_unit(cells[at]) for at in self._metric_places
+            ):
+                self._flush()
                 self._use_units(cells)
             else:
                 return number, line
@@ -79,9 +87,8 @@ class WideCsv:
         if self._field_ids is None:
             self._use_units([""] * len(cells))
         builder, places = self._document.builder, self._metric_places
-        if len(self._pending_texts) >= BATCH or self._pending_rows[-1:] != [
-            len(builder.launches) - 1
-        ]:
+        is_consecutive = self._pending_rows[-1:] == [len(builder.launches) - 1]
+        if len(self._pending_texts) >= BATCH or not is_consecutive:
             self._flush()
         identity = {name: cells[at] for name, at in self._identity.items()}
         self._pending_rows.append(self._document.start(launch_from(identity, number)))
