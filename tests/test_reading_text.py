@@ -205,6 +205,14 @@ def test_console_summaries(heading, invocations):
     }
 
 
+def test_a_number_wrapped_in_its_console_column():
+    text = (
+        "  Metric Name     Metric Unit Metric Value\n  --------------- ----------- ------------\n"
+        "  dram__bytes.sum        byte 12,345,678,9\n                                        01\n"
+    )
+    assert values(text) == [{"dram__bytes.sum": 12_345_678_901}]
+
+
 def test_console_pasted_with_its_spaces_squeezed_and_its_last_dashes_trimmed():
     lines = fixture("short-kernel.txt").splitlines()[3:-1]
     squeezed = "\n".join(" ".join(line.split()) for line in lines)

@@ -110,11 +110,11 @@ class Builder:
         return known
 
     def add(self, field: Field, text: str, line: int, statistic: int = MEAN) -> None:
+        if len(self.texts) >= 2 * BATCH:
+            self.convert()
         self.field_ids.append(self.field_id(field, statistic))
         self.texts.append(text)
         self.lines.append(line)
-        if len(self.texts) >= 2 * BATCH:
-            self.convert()
 
     def add_exact(self, columns: Sequence[int], values: Sequence[float]) -> None:
         """Give the last launch numbers that were never printed."""

@@ -148,7 +148,8 @@ class Console:
         if not (table or in_launch):
             return False
         if table and table.rows and table.spans and indent > table.indent + table.spans[0][1]:
-            return True  # a long value, wrapped
+            self._wrap(text, table)
+            return True
         aligned = _by_columns(text, table.spans) if table else None
         if table and aligned and not is_value(aligned[-1]) and indent != table.indent:
             aligned = None
@@ -166,6 +167,12 @@ class Console:
             self._require_full_width(number, text, table)
         self._add(number, cells[0], cells[1], cells[2:])
         return True
+
+    def _wrap(self, text: str, table: _Table) -> None:
+        """A value that fills its column goes on in the next line. A list's start is enough."""
+        texts, (start, end) = self._builder.texts, table.spans[-1]
+        if texts and len(texts[-1]) == end - start and " (" not in texts[-1]:
+            texts[-1] += text
 
     def _leave_table(self, number: int, text: str, indent: int) -> None:
         table, name = self._table, re.split(r"\s{2,}", text, maxsplit=1)[0]
