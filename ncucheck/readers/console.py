@@ -9,7 +9,7 @@ from ncucheck.readers.builder import MAXIMUM, MEAN, MINIMUM
 from ncucheck.readers.document import Document, LaunchSizes, cut_off, known_cc
 from ncucheck.readers.fields import describe
 from ncucheck.readers.identity import launch_from
-from ncucheck.readers.labels import is_known, is_ncu_figure
+from ncucheck.readers.labels import is_known, is_ncu_figure, may_name_a_metric
 from ncucheck.readers.loose_row import parse_loose_rows
 from ncucheck.readers.numbers import is_value
 
@@ -27,6 +27,7 @@ RULE = re.compile(r"-{3,}(?: +-{3,}){2,}")
 HEADINGS = re.compile(r"Metric Name\s+Metric Unit\s+(Metric Value|Minimum)", re.IGNORECASE)
 ADVICE = re.compile(r"(?:OPT|INF|WRN|ERR)\s{2,}")
 TRIM_MARK = re.compile(r"[(\[]?(?:\.\.\.+|\u2026)[)\]]?")
+PROSE_WIDTHS = range(115, 121)  # ncu pads its advice and notes with spaces
 NVTX_RANGE = re.compile(r"<[0-9]+,(.*)>")
 STATISTICS = {1: (MEAN,), 3: (MINIMUM, MAXIMUM, MEAN)}
 
@@ -39,6 +40,7 @@ class _Table:
     indent: int = 0
     spans: list[tuple[int, int]] = field(default_factory=list)
     rows: int = 0
+    is_aligned: bool = True  # False once a row has ignored the columns
 
 
 class Console:
@@ -62,6 +64,8 @@ class Console:
         """Say whether the line was console output."""
         text = line.strip()
         indent = len(line) - len(line.lstrip())
+        if line and number == self._document.lines.unterminated and not TRIM_MARK.fullmatch(text):
+            self._require_whole_line(number, line)
         if not text:
             self._advice_indent = None
             return False
@@ -163,8 +167,8 @@ class Console:
             return False
         if not (is_ncu or in_launch):
             return False
-        if table and (cells is aligned or self._is_verbatim):
-            self._require_full_width(number, text, table)
+        if table and not aligned:
+            table.is_aligned = False
         self._add(number, cells[0], cells[1], cells[2:])
         return True
 
@@ -181,10 +185,22 @@ class Console:
         if table and not table.has_top_rule and table.rows and indent < table.indent:
             self._table = None
 
-    def _require_full_width(self, number: int, text: str, table: _Table) -> None:
-        is_last = number == self._document.lines.unterminated
-        if is_last and len(table.spans) == 3 and len(text) < table.spans[-1][1]:
-            raise cut_off("the last row stops short", number)
+    def _require_whole_line(self, number: int, line: str) -> None:
+        """A file may lose its last line end to an editor, but not the end of its last line."""
+        text, table = line.strip(), self._table
+        if table and table.spans and table.is_aligned:
+            width = table.spans[-1][1 if len(table.spans) == 3 else 0]  # summaries align left
+            is_padded = "  " in text or line.endswith(" ")
+            is_row = may_name_a_metric(text) and (is_padded or bool(table.rows))
+            is_short = len(text) < width and (is_row or (self._is_verbatim and line[0] == " "))
+        elif self._is_verbatim and line.startswith("  ") and not table:
+            cells = _by_words(text)
+            is_whole = text.endswith((".", ")", "--")) or bool(cells and is_known(cells[0]))
+            is_short = len(line) not in PROSE_WIDTHS if line.endswith(" ") else not is_whole
+        else:
+            is_short = False
+        if is_short:
+            raise cut_off("the last line stops short", number)
 
     def _add(self, number: int, name: str, unit: str, values: list[str]) -> None:
         cc = known_cc(self._launch) if self._launch else None

@@ -8,8 +8,9 @@ from ncucheck.readers.identity import is_identity, launch_from, whole_number
 from ncucheck.readers.labels import is_metric_name, plain, split_unit
 from ncucheck.readers.source import Numbered
 
-# Metrics come sorted by name, and every real export goes on past the device attributes.
-LAST_CERTAIN_PREFIX = "launch__"
+# Metrics come sorted by name. Every real export gets as far as the first of these, and one with
+# any of the usual sections as far as the second.
+CERTAIN_NAME, USUAL_NAME = "launch__", "smsp__m"
 
 
 class GuiRaw:
@@ -28,8 +29,8 @@ class GuiRaw:
         width = len(self._header.cells)
         for number, line in self._document.lines.numbered:
             is_last = number == self._document.lines.unterminated
-            if is_last and line.count('"') % 2:
-                raise cut_off("a quoted cell is never closed", number)
+            if is_last and (line.count('"') % 2 or line.endswith("],")):
+                raise cut_off("the last row stops short", number)
             cells = self._rows.cells(number, line)
             name, unit = split_unit(cells[0]) if cells else ("", "")
             if len(cells) < width and (is_metric_name(name) or (is_last and self._metrics)):
@@ -49,8 +50,10 @@ class GuiRaw:
         names = [field.metric for field, _, _ in self._metrics]
         if not any(map(is_metric_name, names)):
             return  # some other table with an ID row
-        if names[-1] < LAST_CERTAIN_PREFIX and "device__attribute_architecture" in names:
-            raise cut_off("the metrics stop early", self._metrics[-1][2])
+        line = self._metrics[-1][2]
+        expected = USUAL_NAME if line == self._document.lines.unterminated else CERTAIN_NAME
+        if names[-1] < expected and "device__attribute_architecture" in names:
+            raise cut_off("the metrics stop early", line)
         for place in range(len(self._header.cells) - 1):
             identity = {name: cells[place] for name, cells in self._identity.items()}
             self._document.start(launch_from(identity, self._header.line))
