@@ -118,7 +118,8 @@ def grow(seed: Path, count: int, path: Path) -> Path:
 def repeat_report(seed: Path, times: int, path: Path) -> Path:
     data = seed.read_bytes()
     blocks = data[8 + int.from_bytes(data[4:8], "little") :]
-    path.write_bytes(data + blocks * (times - 1))
+    with path.open("wb") as file:  # piece by piece: a child's peak memory starts at its parent's
+        file.writelines([data, *[blocks] * (times - 1)])
     return path
 
 

@@ -17,6 +17,7 @@ from ncucheck.assessment import assess, quantities_of
 from ncucheck.config import Config
 from ncucheck.errors import InputError
 from ncucheck.readers import read_stream
+from ncucheck.readers.distinct import distinct_cells
 from ncucheck.report import Report
 from ncucheck.reporters import comparison, export, roofline_table
 from ncucheck.reporters import verdicts as verdict_tables
@@ -148,3 +149,9 @@ def test_absurd_values_raise_no_numpy_warning(times):
     clock = {"gpc__cycles_elapsed.avg.per_second": 0}
     text = table(*(("k", {f"{DURATION} [us]": time, **clock}) for time in times))
     assert all(run_everything(text.encode()))
+
+
+@given(st.lists(st.text("01,\u00e9", max_size=20) | st.text("0", max_size=20), min_size=1))
+def test_finding_repeats_loses_no_cell(cells):
+    texts, places = distinct_cells(cells)
+    assert [texts[place] for place in places] == cells

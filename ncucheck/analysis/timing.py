@@ -87,7 +87,7 @@ class Side:
     def noise(self, floor: float) -> float:
         """Twice the standard error of the summed time, in percent, plus print rounding."""
         q = self.q
-        low, high = (q.extreme([DURATION], way).values for way in (np.negative, np.positive))
+        low, high = q.span(DURATION)
         variance = unrepeated = 0.0
         for rows in self._repeats():
             times, count = q["duration"][rows], q.invocations[rows].sum()

@@ -171,8 +171,7 @@ def _judged(q: Quantities, metric: str, kernel: str, rows: Indexes, doubts: Doub
         if column is None and metric != RECOMPUTED:
             verdict.reasons[0] += did_you_mean(metric, q.profile.columns)
     lows, highs = (
-        values if metric == RECOMPUTED else q.extreme([metric], way).values[rows]
-        for way in (np.negative, np.positive)
+        (values, values) if metric == RECOMPUTED else (end[rows] for end in q.span(metric))
     )
     lowest, highest = np.fmin.reduce(lows), np.fmax.reduce(highs)
     # However gently the gate treats it, such a number cannot be quoted.

@@ -9,7 +9,6 @@ from ncucheck.engine.expression import Expression
 from ncucheck.engine.rule import needs_of
 from ncucheck.engine.template import Template
 from ncucheck.formatting import counted, show
-from ncucheck.profile import Indexes
 from ncucheck.quantities.core import any_of
 from ncucheck.readers.labels import label_of
 from ncucheck.report import Finding, Remeasure
@@ -74,32 +73,28 @@ class LaunchView:
         return line or self._q.launches[self._row].line or None
 
 
-def _ranked(outcome: Outcome) -> Indexes:
+def _ranked(outcome: Outcome) -> list[int]:
     """The launches that fired, worst first."""
-    rows = np.flatnonzero(outcome.fired)
-    if rows.size < 2:
-        return rows
-    levels = outcome.results[rows]
-    badness = np.zeros(rows.size)
-    for index, level in enumerate(outcome.rule.levels):
-        own = levels == index
-        if level.worst and own.any():
-            scores = level.worst.evaluate(outcome.scope.lookup)
-            badness[own] = np.broadcast_to(scores, outcome.results.shape)[rows[own]]
-    severity = np.array([rank(level.severity) for level in outcome.rule.levels])[levels]
-    return rows[np.lexsort((-badness, levels, -severity))]
+    keys = []
+    for index in set(outcome.results[outcome.fired].tolist()):
+        level, rows = outcome.rule.levels[index], (outcome.results == index).nonzero()[0]
+        scores = level.worst.evaluate(outcome.scope.lookup) if level.worst else 0
+        badness = np.fmax(scores, -outcome.scope.quantities.constant(math.inf))[rows].tolist()
+        order = -rank(level.severity), index
+        keys += [(order, -bad, row) for bad, row in zip(badness, rows.tolist(), strict=True)]
+    return [row for _, _, row in sorted(keys)]
 
 
 def findings_of(outcome: Outcome) -> list[Finding]:
     """Worst first."""
     if not any_of(outcome.fired):
         return []
-    launches, levels = outcome.scope.quantities.launches, outcome.rule.levels
-    with np.errstate(all="ignore"):
-        groups: dict[str | None, list[int]] = {}
-        for row in _ranked(outcome).tolist():
-            per_file = levels[outcome.results[row]].per_file
-            groups.setdefault(None if per_file else launches[row].kernel, []).append(row)
+    q, results = outcome.scope.quantities, outcome.results.tolist()
+    groups: dict[str | None, list[int]] = {}
+    with q.quietly():
+        for row in _ranked(outcome):
+            per_file = outcome.rule.levels[results[row]].per_file
+            groups.setdefault(None if per_file else q.launches[row].kernel, []).append(row)
         return [_finding(outcome, kernel, own) for kernel, own in groups.items()]
 
 

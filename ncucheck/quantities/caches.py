@@ -173,7 +173,10 @@ _define_share("l2_constant_share", "gcc", ())
 def l2_sources(q: Quantities) -> Values:
     """Each source's share of the L2 sectors, in words."""
     names = ("the kernel", "the other L2 partition", "constant caches")
-    columns = [q[f"l2_{source}_share"].round().tolist() for source in ("own", "fabric", "constant")]
+    columns = [
+        np.fmax(q[f"l2_{source}_share"], 0).round().tolist()
+        for source in ("own", "fabric", "constant")
+    ]
 
     @lru_cache
     def in_words(*shares: float) -> str:

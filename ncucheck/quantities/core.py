@@ -120,12 +120,15 @@ class Quantities:
     @contextmanager
     def quietly(self) -> Iterator[None]:
         """Let 0 / 0 be nan with no warning. Entering is slow, so enter once around much work."""
-        was_quiet, self._is_quiet = self._is_quiet, True
+        if self._is_quiet:
+            yield
+            return
+        self._is_quiet = True
         try:
             with np.errstate(all="ignore"):
                 yield
         finally:
-            self._is_quiet = was_quiet
+            self._is_quiet = False
 
     def focused_on(self, metric: str) -> Quantities:
         return Quantities(self.profile, self.expected, self.included, focus=metric)
@@ -179,6 +182,12 @@ class Quantities:
         block = profile.cells.values[:, columns]
         worst = np.fmax(badness(block), -np.inf).argmax(axis=1)
         return Read(block[self.rows, worst], np.array(columns)[worst])
+
+    def span(self, metric: str) -> tuple[Floats, Floats]:
+        """A summary's minimum and maximum of a metric; elsewhere, its value twice."""
+        return self.extreme([metric], np.negative).values, self.extreme(
+            [metric], np.positive
+        ).values
 
     def worst_of(self, family: Family, badness: Callable[[Floats], Floats] = np.positive) -> Read:
         """`extreme` over a family, or over the focus alone."""

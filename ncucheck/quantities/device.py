@@ -54,7 +54,7 @@ def cc(q: Quantities) -> Floats:
 
 def _sm_bound(q: Quantities, direction: int) -> Floats:
     """Solve waves = blocks / (SMs x blocks per SM) at one end of the rounding of waves."""
-    if q["waves"] is q.missing:
+    if q["waves"] is q.missing or is_complete(q.metric(*SM_COUNTS)):
         return q.missing
     per_sm = np.minimum.reduce([q.metric(limit) for limit in BLOCK_LIMITS])
     per_sm = np.fmin(per_sm, q.metric("launch__occupancy_limit_barriers") + 0 * per_sm)

@@ -125,12 +125,14 @@ def some_launch_failed(q: Quantities) -> Floats:
 @quantity("count", "launch__thread_count", "launch__grid_size", "launch__block_size")
 def thread_surplus(q: Quantities) -> Floats:
     """How far threads are from grid x block, beyond what print rounding explains."""
+    gap: Floats = np.abs(q["thread_count"] - q["grid_size"] * q["block_size"])
+    if not any_of(gap > 0):
+        return gap
     # A spreadsheet prints large counts as 2.1E+11; a margin under 1 is no rounding of a count.
     grid, block, threads = (
         np.floor(q.margin(name)) for name in ("grid_size", "block_size", "thread_count")
     )
     slack = threads + grid * q["block_size"] + block * q["grid_size"]
-    gap = np.abs(q["thread_count"] - q["grid_size"] * q["block_size"])
     # A summary's means do not multiply when its launches differ in shape.
     is_mixed = np.array([one.invocations > 1 and not one.grid for one in q.launches])
     return np.asarray(np.where(is_mixed, math.nan, np.maximum(gap - slack, 0)))
@@ -158,15 +160,14 @@ def repeat_spread(q: Quantities) -> Floats:
     """Spread in cycles among launches with the same kernel, shape and instruction count."""
     if np.isnan(q["instructions"]).all():
         return q.missing
-    fewest, most = (q.extreme(["smsp__inst_executed.sum"], way).values for way in _WAYS)
-    low, high = (q.extreme(q.family(CYCLES[0].__eq__), way).values for way in _WAYS)
-    low, high = (np.where(q.usable, first_known(x, q["cycles"]), math.nan) for x in (low, high))
-    groups = Groups(zip(_same_shape(q), np.fmax(q["instructions"], -1).tolist(), strict=True))
-    spread = 100 * (groups.highest(high) / groups.lowest(low) - 1)
-    return np.where(np.isnan(q["instructions"]) | (fewest < most), math.nan, spread)
-
-
-_WAYS = (np.negative, np.positive)
+    work = q["instructions"]
+    low = high = np.where(q.usable, q["cycles"], math.nan)
+    if q.profile.minima:  # a summary's extremes count if all of its launches did the same work
+        fewest, most = q.span("smsp__inst_executed.sum")
+        work = np.where(fewest < most, math.nan, work)
+        low, high = (first_known(end + 0 * low, low) for end in q.span(CYCLES[0]))
+    groups = Groups(zip(_same_shape(q), np.fmax(work, -1).tolist(), strict=True))
+    return np.where(np.isnan(work), math.nan, 100 * (groups.highest(high) / groups.lowest(low) - 1))
 
 
 def _define_setting(name: str, doc: str, needs: str, public: bool = True) -> None:

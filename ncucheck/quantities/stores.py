@@ -26,11 +26,14 @@ def _bulk_counters(counter: str) -> list[str]:
 
 
 _WRITE_COUNTERS = [_write_counters(*kind) for kind in WRITE_KINDS]
+_ALL_COUNTERS = frozenset().union(*_WRITE_COUNTERS, *map(_bulk_counters, BULK_WRITES))
 
 
 @quantity("flag", *(counters[0] for counters in _WRITE_COUNTERS), *BULK_WRITES)
 def writes_results(q: Quantities) -> Floats:
     """Whether anything was stored to global or surface memory. DRAM bytes cannot tell."""
+    if not q.family(_ALL_COUNTERS.__contains__):
+        return q.missing
     direct = np.array([q.metric(*counters) for counters in _WRITE_COUNTERS])
     bulk = np.array([q.metric(*_bulk_counters(counter)) for counter in BULK_WRITES])
     all_counted = (direct == 0).all(axis=0) & ((bulk == 0).all(axis=0) | (q["cc"] < 9))

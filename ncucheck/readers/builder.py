@@ -13,6 +13,7 @@ from ncucheck.errors import InputError
 from ncucheck.profile import EXACT, Cells, Indexes, Launch, Profile, Shape, State
 from ncucheck.readers import decimal_marks, limits
 from ncucheck.readers.conversion import Converted, Converter
+from ncucheck.readers.distinct import Distinct, distinct_cells
 from ncucheck.readers.fields import Field
 from ncucheck.readers.labels import is_metric_name
 from ncucheck.readers.numbers import PLAIN
@@ -146,24 +147,25 @@ class Builder:
         cells.values[old_rows:] = math.nan
         cells.values[:, old_width:] = math.nan
 
-    def _converted(self, texts: list[str], field_ids: Indexes, lines: Sequence[int]) -> Converted:
+    def _converted(self, cells: Distinct, field_ids: Indexes, lines: Sequence[int]) -> Converted:
         """`lines` has an entry for each cell, or for each row."""
-        self._converted_count += len(texts)
+        self._converted_count += len(cells.places)
         limits.enforce(self._converted_count, limits.CELLS, "cells", lines[-1])
         if len(self._converter.columns) != len(self._field_list):
             self._converter = Converter(self._field_list, self._field_columns)
-        batch = self._converter.convert(texts, field_ids)
+        batch = self._converter.convert(cells, field_ids)
         suspects = self._converter.suspects.take(field_ids)
         for row, at in np.argwhere(suspects & (batch.forms >= PLAIN)) if suspects.any() else ():
-            line = lines[at if len(lines) == len(texts) == len(field_ids) else row]
+            line = lines[at if len(lines) == len(cells.places) == len(field_ids) else row]
             if not self._unit_holds(field_ids[at], batch.values[row, at], line):
                 batch.forms[row, at], batch.values[row, at] = State.ABSENT, math.nan
         return batch
 
     def add_rows(self, rows: Sequence[int], field_ids: Indexes, texts: list[str]) -> None:
-        """Fill consecutive launches that stand on a line each and have the same metrics."""
+        """Fill consecutive launches that have a line each; a text is one launch's joined cells."""
         self._grow()
-        batch = self._converted(texts, field_ids, [self.launches[row].line for row in rows])
+        printed = distinct_cells(texts)
+        batch = self._converted(printed, field_ids, [self.launches[row].line for row in rows])
         cells, columns = self._cells, self._converter.columns.take(field_ids)
         is_run = (np.diff(columns) == 1).all()
         block = (
@@ -173,7 +175,7 @@ class Builder:
         cells.values[block], cells.states[block], cells.last_digits[block] = batch
         for cell in np.flatnonzero(batch.forms == int(State.TEXT)).tolist():
             row, at = divmod(cell, len(columns))
-            self._note_word(rows[row], columns[at], texts[cell])
+            self._note_word(rows[row], columns[at], printed.texts[printed.places[cell]])
 
     def convert(self) -> None:
         """Move the pending cells into the arrays."""
@@ -181,7 +183,9 @@ class Builder:
         if not self.texts:
             return
         field_ids = np.array(self.field_ids, np.intp)
-        values, forms, last_digits = self._converted(self.texts, field_ids, self.lines)
+        values, forms, last_digits = self._converted(
+            distinct_cells(self.texts), field_ids, self.lines
+        )
         run_rows, starts = np.array([*self._row_starts, (0, len(self.texts))]).T
         cells, width = self._cells, len(self._metrics)
         places = np.repeat(run_rows[:-1] * width, starts[1:] - starts[:-1])

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ncucheck.profile import Floats, Indexes
+from ncucheck.readers.distinct import Distinct
 from ncucheck.readers.fields import Field
 from ncucheck.readers.numbers import LONE_DOT, parse_cells
 
@@ -32,10 +33,10 @@ class Converter:
         self._hints = np.array([field.hint for field in fields], np.uint8)
         self._least_decimals = np.array([field.least_decimals for field in fields], np.int8)
 
-    def convert(self, texts: list[str], field_ids: Indexes) -> Converted:
-        """`texts` are one or more rows of these fields; the arrays have that shape."""
-        parsed = parse_cells(texts)
-        places = parsed.places.reshape(-1, len(field_ids))
+    def convert(self, cells: Distinct, field_ids: Indexes) -> Converted:
+        """`cells` are one or more rows of these fields; the arrays have that shape."""
+        parsed = parse_cells(cells.texts)
+        places = cells.places.reshape(-1, len(field_ids))
         forms, decimals = parsed.forms.take(places), parsed.decimals.take(places)
         powers = self._powers.take(field_ids)
         values = _shifted(parsed.digits, -parsed.decimals).take(places)

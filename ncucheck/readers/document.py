@@ -28,10 +28,9 @@ class Document:
     @property
     def is_surely_ncu(self) -> bool:
         """Until this holds, a fault in the file only shows that it is someone else's."""
-        fields = self.builder.ncu_fields()
-        return bool(self.has_ncu_heading or self.log.messages) or any(
-            not f.is_everyday for f in fields
-        )
+        if self.has_ncu_heading or self.log.messages:
+            return True
+        return any(not field.is_everyday for field in self.builder.ncu_fields())
 
     def start(self, launch: Launch) -> int:
         launch.settings = self.log.run.settings

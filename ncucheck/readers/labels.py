@@ -58,6 +58,7 @@ def label_of(metric: str) -> str:
     return next((row["label"] for row in rows if row["metric"] == metric), metric)
 
 
+@lru_cache(maxsize=1 << 12)
 def is_metric_name(name: str) -> bool:
     return bool(HARDWARE_UNIT.match(name) and METRIC.fullmatch(name))
 

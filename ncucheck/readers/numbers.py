@@ -6,9 +6,7 @@ and marked, and `decimal_marks` settles them once the table around them is known
 
 import math
 import re
-from collections import defaultdict
 from functools import lru_cache
-from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -88,25 +86,19 @@ def is_number(text: str) -> bool:
 
 
 class Parsed(NamedTuple):
-    """A batch of cells. Most repeat, so each distinct one is parsed once."""
-
-    places: NDArray[np.intp]  # for each cell, its place in the arrays below
     forms: NDArray[np.uint8]
     decimals: NDArray[np.int8]
     digits: Floats  # the value is digits / 10 ** decimals
 
 
 def parse_cells(texts: list[str]) -> Parsed:
-    seen: defaultdict[str, int] = defaultdict(count().__next__)
-    places = np.fromiter(map(seen.__getitem__, texts), np.intp, len(texts))
-    distinct = list(seen)
     # Translating one joined string is several times faster than translating each cell.
-    joined = "\0".join(distinct)
+    joined = "\0".join(texts)
     shapes = joined.translate(TO_SHAPE).split("\0")
     codes = [_code(shape) if len(shape) <= LONGEST_NUMBER else IRREGULAR for shape in shapes]
     numerals: list[str | float] = [*joined.translate(TO_DIGITS).split("\0")]
     for place in [place for place, code in enumerate(codes) if code == IRREGULAR]:
-        form, decimals, numerals[place] = _irregular(distinct[place][: 2 * LONGEST_NUMBER])
+        form, decimals, numerals[place] = _irregular(texts[place][: 2 * LONGEST_NUMBER])
         codes[place] = form + 16 * decimals
     digits = np.fromiter(map(float, numerals), np.float64, len(numerals))
     all_decimals, forms = np.divmod(np.array(codes, np.int64), 16)
@@ -116,4 +108,4 @@ def parse_cells(texts: list[str]) -> Parsed:
     forms[leading_zero] -= LONE_DOT - POINT
     forms[(forms == POINT) & (digits == 0)] = PLAIN  # the GUI prints 0.00 in every locale
 
-    return Parsed(places, forms.astype(np.uint8), all_decimals.astype(np.int8), digits)
+    return Parsed(forms.astype(np.uint8), all_decimals.astype(np.int8), digits)

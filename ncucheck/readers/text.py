@@ -105,9 +105,10 @@ def read_text(lines: Lines, path: str, decimal: str | None) -> Profile:
         if isinstance(error, limits.OverLimit):
             raise ForeignFile(f"no ncu output so far, and {error.cause}", error.line) from None
         profile = None
-    if profile and not builder.ncu_fields():
+    has_ncu_metrics = bool(builder.ncu_fields())
+    if profile and not has_ncu_metrics:
         refusals.refuse_other_counters(list(profile.columns))
-    if profile and (document.is_surely_ncu or (builder.ncu_fields() and not profile.unreadable)):
+    if profile and (document.is_surely_ncu or (has_ncu_metrics and not profile.unreadable)):
         return profile
     refusals.refuse_other_tools([] if document.log.messages else walk.head)
     raise refusals.no_results(document.log, walk.head)

@@ -5,6 +5,7 @@ import numpy as np
 from ncucheck.profile import Indexes
 from ncucheck.readers.builder import BATCH
 from ncucheck.readers.delimited import Header, Rows
+from ncucheck.readers.distinct import SEPARATOR
 from ncucheck.readers.document import Document, cut_off
 from ncucheck.readers.fields import DEVICE_NAME, Field, describe
 from ncucheck.readers.identity import is_identity, launch_from, whole_number
@@ -48,23 +49,24 @@ class WideCsv:
     def read(self) -> Numbered | None:
         width, id_at = len(self._header.cells), self._identity.get("id")
         for number, line in self._document.lines.numbered:
-            cells = line[1:-1].split('","')
-            is_plain = len(cells) == width and line[0] == line[-1] == '"'
-            if not is_plain or any('"' in cells[at] for at in self._identity.values()):
-                cells = self._rows.cells(number, line)
-                if not cells:
-                    return number, line
-                if len(cells) < width:
-                    return self._rows.reject(number, line, cells)
-                if number == self._document.lines.unterminated and line[0] == '"' != line[-1]:
-                    raise cut_off("the last row stops short", number)
+            if self._add_as_printed(number, line):
+                continue
+            cells = self._rows.cells(number, line)
+            if not cells:
+                return number, line
+            if len(cells) < width:
+                return self._rows.reject(number, line, cells)
+            if number == self._document.lines.unterminated and line[0] == '"' != line[-1]:
+                raise cut_off("the last row stops short", number)
             self._rows.accept(number, cells)
             has_id = id_at is not None and whole_number(cells[id_at]) is not None
             if has_id or any(is_number(cells[at]) for at in self._metric_places):
                 if self._launch_count and has_id != self._has_ids:  # such as a row of totals
                     raise cut_off("the row has no launch ID", number)
                 self._has_ids = has_id
-                self._add(number, cells)
+                if self._field_ids is None:
+                    self._use_units([""] * width)
+                self._add(number, cells, SEPARATOR.join([cells[at] for at in self._metric_places]))
             elif self._field_ids is None or all(
                 parse_unit(cells[at]) for at in self._metric_places
             ):
@@ -83,25 +85,40 @@ class WideCsv:
         field_id = self._document.builder.field_id
         self._field_ids = np.array([field_id(field) for _, field in fields.values()], np.intp)
 
-    def _add(self, number: int, cells: list[str]) -> None:
-        if self._field_ids is None:
-            self._use_units([""] * len(cells))
-        builder, places = self._document.builder, self._metric_places
+    def _add_as_printed(self, number: int, line: str) -> bool:
+        """The fast path, for a row as ncu prints it: all quoted, with the metrics last."""
+        first, count = len(self._identity), len(self._metric_places)
+        if not (
+            self._has_ids and count and max(self._identity.values()) < first and line[-1:] == '"'
+        ):
+            return False
+        *cells, rest = line[1:-1].split('","', first)
+        joined = rest.replace('","', SEPARATOR)
+        if not (
+            line[0] == '"'
+            and len(cells) + count == len(self._header.cells)
+            and len(rest) - len(joined) == 2 * (count - 1)
+            and '"' not in joined + "".join(cells)
+            and cells[self._identity["id"]].isdigit()
+        ):
+            return False
+        self._add(number, cells, joined)
+        return True
+
+    def _add(self, number: int, cells: list[str], joined_values: str) -> None:
+        builder = self._document.builder
         is_consecutive = self._pending_rows[-1:] == [len(builder.launches) - 1]
-        if len(self._pending_texts) >= BATCH or not is_consecutive:
+        if len(self._pending_rows) * len(self._metric_places) >= BATCH or not is_consecutive:
             self._flush()
         identity = {name: cells[at] for name, at in self._identity.items()}
         self._pending_rows.append(self._document.start(launch_from(identity, number)))
         self._launch_count += 1
-        if places and places[-1] - places[0] + 1 == len(places):  # as ncu prints them
-            self._pending_texts += cells[places[0] : places[-1] + 1]
-        else:
-            self._pending_texts += [cells[at] for at in places]
+        self._pending_texts.append(joined_values)
         if name := identity.get("device name"):
             builder.add(DEVICE_NAME, name, number)
 
     def _flush(self) -> None:
-        if self._pending_texts and self._field_ids is not None:
+        if self._pending_rows and self._field_ids is not None and self._metric_places:
             self._document.builder.add_rows(
                 self._pending_rows, self._field_ids, self._pending_texts
             )
