@@ -12,6 +12,7 @@ def main() -> None:
     # numpy's BLAS would start a thread for each core, for work that ncucheck never does.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(100_000)  # reading makes many small objects and no cycles
+    bytes(4 << 20)  # once it has freed a block this big, glibc stops unmapping each smaller one
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

@@ -1,6 +1,5 @@
 """The sentences that several formats share."""
 
-import hashlib
 import os
 from collections import Counter
 from pathlib import Path
@@ -111,4 +110,6 @@ def repository_path(path: str) -> str:
 
 def fingerprint(rule: str, path: str, kernel: str | None) -> str:
     """An identity that survives a new export."""
+    import hashlib  # slow to import
+
     return hashlib.sha256(ascii((rule, repository_path(path), kernel)).encode()).hexdigest()[:32]
