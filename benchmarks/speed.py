@@ -155,7 +155,8 @@ def main() -> None:
             "one small CSV": [make("long", 4)],
             "long CSV, 20,000 launches": [make("long", 20_000)],
             "wide CSV, 5,000 launches": [make("wide", 5_000)],
-            "200 small files": [make("long", 4, f"-{number}") for number in range(200)],
+            "200 files of 1 launch": [make("long", 1, f"-{number}") for number in range(200)],
+            "200 files of 4 launches": [make("long", 4, f"-{number}") for number in range(200)],
         }
         cases = {name: (NCUCHECK + paths, PANDAS + paths) for name, paths in inputs.items()}
         for layout, name, count in (("long", "20,000", 2_000), ("wide", "5,000", 500)):

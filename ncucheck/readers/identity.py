@@ -51,9 +51,7 @@ def launch_from(cells: Mapping[str, str], line: int) -> Launch:
     """Build a launch from its identity cells, keyed by lower-case column name."""
     names = [name for column in KERNEL_COLUMNS if (name := cells.get(column, "").strip())]
     kernel = next((name for name in names if not name.endswith("..")), names[0] if names else "")
-    ranges = [
-        name for key, cell in cells.items() if "domain:" in key for name in NVTX_RANGE.findall(cell)
-    ]
+    ranges = [name for key in cells if "domain:" in key for name in NVTX_RANGE.findall(cells[key])]
     invocations = parse_shape(cells["invocations"]) if "invocations" in cells else None
     return Launch(
         kernel=sys.intern(kernel),
