@@ -69,7 +69,8 @@ def _check_file(
             observer(assessment)
     except InputError as error:
         # Whatever is in it, a file that is named like a report is a damaged report.
-        may_skip = (config.skip_foreign or candidate.found_in) and ".ncu-rep" not in Path(path).name
+        is_report = ".ncu-rep" in Path(path).name
+        may_skip = (config.skip_foreign or candidate.is_from_folder) and not is_report
         if isinstance(error, ForeignFile) and may_skip:
             report.files.append(FileResult(path, skipped=error.cause))
         else:

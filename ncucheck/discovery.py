@@ -25,7 +25,7 @@ SKIPPED_FOLDERS = {"node_modules", "site-packages", "__pycache__"}
 
 class Candidate(NamedTuple):
     path: str
-    found_in: str | None  # the folder that was searched
+    is_from_folder: bool
 
 
 def is_profile_name(name: str) -> bool:
@@ -52,7 +52,7 @@ def discover(paths: Iterable[str], config: Config) -> list[Candidate]:
         for path in matches or [given]:
             if path != "-" and path and Path(path).is_dir():
                 for file in _search(path):
-                    found.setdefault(os.path.normpath(file), Candidate(file, path))
+                    found.setdefault(os.path.normpath(file), Candidate(file, is_from_folder=True))
             else:
-                found[os.path.normpath(path)] = Candidate(path, None)
+                found[os.path.normpath(path)] = Candidate(path, is_from_folder=False)
     return [candidate for candidate in found.values() if config.includes_path(candidate.path)]

@@ -1,6 +1,7 @@
 """The time, clock and noise of some launches on one side of a comparison."""
 
 import math
+from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -61,22 +62,26 @@ class Side:
         return sum(mine.mean_time * their.launches for mine, their in zip(own, theirs, strict=True))
 
     def _kinds(self) -> list[_Kind]:
-        sides = (Side(self.q, np.array(rows)) for rows in self._repeats())
-        return [
-            _Kind(
-                function_name(one.kernel),
-                np.fmax(one.median("grid_size"), 0),
-                one.count,
-                one.time / one.count,
+        q, kinds = self.q, []
+        for rows in self._repeats:
+            counts, first = q.invocations[rows], rows[0]
+            function, grid_size = (
+                function_name(q.launches[first].kernel),
+                np.fmax(q["grid_size"][first], 0),
             )
-            for one in sides
-        ]
+            launches = int(counts.sum())
+            kinds.append(
+                _Kind(function, grid_size, launches, float(q["duration"][rows] @ counts) / launches)
+            )
+        return kinds
 
+    @cached_property
     def _repeats(self) -> list[list[int]]:
         """Launches of one kernel and grid, set apart where their times show different work."""
-        q = self.q
-        times, grids = q["duration"].tolist(), np.fmax(q["grid_size"], 0).tolist()
-        keyed = sorted((q.launches[r].kernel, grids[r], times[r], r) for r in self.rows.tolist())
+        q, rows = self.q, self.rows.tolist()
+        kernels = [q.launches[row].kernel for row in rows]
+        grids, times = np.fmax(q["grid_size"][rows], 0).tolist(), q["duration"][rows].tolist()
+        keyed = sorted(zip(kernels, grids, times, rows, strict=True))
         repeats = [[keyed[0][3]]]
         for last, this in pairwise(keyed):
             if this[:2] != last[:2] or this[2] > DIFFERENT_WORK * last[2]:
@@ -89,12 +94,14 @@ class Side:
         q = self.q
         low, high = q.span(DURATION)
         variance = unrepeated = 0.0
-        for rows in self._repeats():
+        for rows in self._repeats:
             times, count = q["duration"][rows], q.invocations[rows].sum()
             if count == 1:
                 unrepeated += float(times[0])
             else:  # a summary gives only its extremes
-                deviation = times.std(ddof=1) if len(rows) > 1 else (high - low)[rows[0]] / 2
+                deviation = (
+                    times.std(ddof=1) if len(rows) > 1 else (high[rows[0]] - low[rows[0]]) / 2
+                )
                 variance += count * np.nan_to_num(deviation) ** 2
         rounding = self._sum(q.constant(0) + q.margin("duration"))
         spread = max(2 * math.sqrt(variance), unrepeated * floor / 100)

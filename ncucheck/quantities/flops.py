@@ -59,6 +59,11 @@ def _any_rate(q: Quantities, *rates: Floats) -> Floats:
     return first_known(*found) if found else q.missing
 
 
+def _sum_of_known(rates: list[Floats]) -> Floats:
+    """Missing only where every one of them is."""
+    return np.where(np.isnan(rates).all(axis=0), math.nan, np.nansum(rates, axis=0))
+
+
 def _has_flop_counter(metric: str) -> bool:
     return "_pred_on" in metric and "_op_" in metric
 
@@ -130,10 +135,8 @@ def _tensor_paths(q: Quantities) -> dict[str, Floats]:
 @quantity("flops")
 def tensor_ops(q: Quantities) -> Floats:
     """Tensor operations a second, counted exactly (ncu 2024.3 and later)."""
-    rates = np.array(list(_tensor_paths(q).values()))
-    if not rates.size:
-        return q.missing
-    return np.where(np.isnan(rates).all(axis=0), math.nan, np.nansum(rates, axis=0))
+    rates = list(_tensor_paths(q).values())
+    return _sum_of_known(rates) if rates else q.missing
 
 
 @quantity("flops")
@@ -185,8 +188,7 @@ _FLOP_NEEDS = [
 @quantity("flops", *_FLOP_NEEDS, CLOCKS[1])
 def counted_flops(q: Quantities) -> Floats:
     """FLOP/s over every precision whose counters are there, tensor work included."""
-    rates = np.array([*(q[f"{precision}_flops"] for precision in PRECISIONS), q["tensor_ops"]])
-    return np.where(np.isnan(rates).all(axis=0), math.nan, np.nansum(rates, axis=0))
+    return _sum_of_known([*(q[f"{precision}_flops"] for precision in PRECISIONS), q["tensor_ops"]])
 
 
 @quantity("flag")
@@ -196,13 +198,12 @@ def has_uncounted_flops(q: Quantities) -> Floats:
         "tensor_ops": q["tensor_busy"],
         "fp64_flops": q["fp64_busy"],
         "fp16_flops": q.extreme(q.family(FP16_PIPE.match), np.positive).values,
-        "fp32_flops": q.constant(100),
     }
-    shown, ruled_out = np.zeros(q.count, bool), np.ones(q.count, bool)
+    # FP32 has no pipe of its own to look at, so only its counters can rule its work out.
+    shown, ruled_out = np.zeros(q.count, bool), ~np.isnan(q["fp32_flops"])
     for name, busy in pipes.items():
         uncounted = np.isnan(q[name])
-        if name != "fp32_flops":
-            shown |= uncounted & (busy > IDLE_PIPE_PERCENT)
+        shown |= uncounted & (busy > IDLE_PIPE_PERCENT)
         ruled_out &= ~uncounted | (busy <= IDLE_PIPE_PERCENT)
     # Counters that saw nothing say nothing about the precisions that were not collected.
     return flag(shown | (~ruled_out & (q["counted_flops"] == 0)), ruled_out)
