@@ -16,10 +16,12 @@ import numpy as np
 from tabulate import tabulate
 
 import ncucheck
-from ncucheck.analysis.error_bars import ErrorBars, fitted_constants
 from ncucheck.model.profile import Floats
-from ncucheck.quantities import Quantities, hit_rates, launch, ranges
+from ncucheck.quantities import Quantities
+from ncucheck.quantities.memory import hit_rates
+from ncucheck.quantities.run import launch, ranges
 from ncucheck.quantities.workloads import find_workloads
+from ncucheck.uncertainty.error_bars import ErrorBars, fitted_constants
 
 IN_PERCENT = (launch.DURATION, launch.CYCLES[0], "dram__bytes.sum.per_second")
 IN_POINTS = (

@@ -1,4 +1,4 @@
-"""Each command as a function. Those that `ncucheck` itself exports are the public ones.
+"""Each command as a function, with all of its options. `ncucheck` itself exports the public ones.
 
 The analyses are imported late, since start-up is most of what a plain check costs.
 """
@@ -7,91 +7,160 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Unpack
 
 from ncucheck.base.errors import UserError
+from ncucheck.base.patterns import WILDCARD
+from ncucheck.checking.baseline import record_baseline
+from ncucheck.checking.checker import check_each, report_on
+from ncucheck.config.config import Config
+from ncucheck.config.config_file import find_config, load_config
+from ncucheck.config.overrides import Claims, Names, Overrides, as_list, insisting_on, overridden
+from ncucheck.config.protection import refuse_to_overwrite
 from ncucheck.engine.catalogue import find_rule, load_rules
-from ncucheck.engine.collection import metric_lists
 from ncucheck.engine.rule import Rule
-from ncucheck.gate.baseline import write_baseline
-from ncucheck.gate.checker import check_paths
-from ncucheck.gate.config import Config
-from ncucheck.gate.config_file import load_config
-from ncucheck.gate.reading import Reading, Tracker, read_all
-from ncucheck.gate.rerun import attach_reruns
+from ncucheck.inputs.discovery import survey
+from ncucheck.inputs.reading import Tracker, read_all, read_each
+from ncucheck.model.files import Inputs
 from ncucheck.model.profile import Profile
 from ncucheck.model.report import Report
-from ncucheck.quantities import Quantities
+from ncucheck.quantities.core import Quantities
 from ncucheck.readers import STDIN, read_profile
+from ncucheck.reruns.metric_lists import metric_lists
+from ncucheck.reruns.planning import with_reruns
 
 if TYPE_CHECKING:
-    from ncucheck.analysis.results.comparison import Comparison
-    from ncucheck.analysis.results.overview import Overview
-    from ncucheck.analysis.results.peaks import Device
-    from ncucheck.analysis.results.roofline import Roofline
-    from ncucheck.analysis.results.verdicts import Verdicts
+    from ncucheck.model.comparison import Comparison
+    from ncucheck.model.overview import Overview
+    from ncucheck.model.peaks import Device
+    from ncucheck.model.roofline import Roofline
+    from ncucheck.model.verdicts import Verdicts
 
 PathLike = str | os.PathLike[str]
 Source = PathLike | Profile
 Sources = Source | Iterable[Source]
-ConfigSource = PathLike | Config | None
+# A config file's path; or True for the nearest one, as the command finds it; or None for none.
+ConfigSource = PathLike | Config | bool | None
 
 
-def _config(source: ConfigSource) -> Config:
-    return source if isinstance(source, Config) else load_config(Path(source) if source else None)
+class CheckOptions(Overrides, total=False):
+    """Each is named after its flag."""
+
+    expect_clock_mhz: float | None
+    expect_clock_control: str | None
+    claim_gflops: Claims | None
+    claim_gbps: Claims | None
+    baseline: PathLike | None
+    write_baseline: PathLike | None
+    skip_foreign: bool
+
+
+def configure(config: ConfigSource = None, **overrides: Unpack[Overrides]) -> Config:
+    """Find and read the config, and apply what overrides it."""
+    if isinstance(config, bool):
+        config = find_config(Path.cwd()) if config else None
+    if not isinstance(config, Config):
+        config = load_config(Path(config) if config else None)
+    return overridden(config, overrides)
 
 
 def _listed(sources: Sources) -> list[str | Profile]:
     given = [sources] if isinstance(sources, str | os.PathLike | Profile) else list(sources)
     if not given:
         raise UserError("no paths to check")
-    return [one if isinstance(one, Profile) else os.fspath(one) for one in given]
-
-
-def _words(given: str | Sequence[str]) -> list[str]:
-    return [given] if isinstance(given, str) else list(given)
-
-
-def _read(paths: Sequence[str], config: Config, progress: Tracker | None) -> list[Profile]:
-    advance = progress(paths) if progress else None
-    return [read_profile(path, config.decimal, advance, config.time_unit) for path in paths]
+    return [source if isinstance(source, Profile) else os.fspath(source) for source in given]
 
 
 def load(path: PathLike, decimal: str | None = None, time_unit: str | None = None) -> Profile:
     """Read one profile. Raises ValueError, naming the file, line and cause, if it cannot."""
-    return read_profile(os.fspath(path), decimal, None, time_unit)
+    config = configure(decimal=decimal, time_unit=time_unit)
+    return read_profile(os.fspath(path), config.decimal, None, config.time_unit)
+
+
+def _check(
+    paths: Sources,
+    config: ConfigSource,
+    progress: Tracker | None,
+    keeps_profiles: bool,
+    *,
+    expect_clock_mhz: float | None = None,
+    expect_clock_control: str | None = None,
+    claim_gflops: Claims | None = None,
+    claim_gbps: Claims | None = None,
+    baseline: PathLike | None = None,
+    write_baseline: PathLike | None = None,
+    skip_foreign: bool = False,
+    **overrides: Unpack[Overrides],
+) -> tuple[Report, list[Quantities]]:
+    settings = configure(config, **overrides)
+    settings = insisting_on(
+        settings, expect_clock_mhz, expect_clock_control, claim_gflops, claim_gbps
+    )
+    known = Path(baseline) if baseline else settings.baseline
+    settings = replace(
+        settings, skip_foreign=skip_foreign, baseline=None if write_baseline else known
+    )
+    found = survey(_listed(paths), settings, filters_named=True)
+    checked = check_each(read_each(found, settings, progress), settings)
+    kept = list(checked) if keeps_profiles else []
+    report = report_on(kept or checked, found, settings)
+    if write_baseline:
+        inputs = [*found.named, *(file.path for file in report.files if not file.skipped)]
+        refuse_to_overwrite([Path(write_baseline)], inputs, settings)
+        report = record_baseline(report, Path(write_baseline))
+    return with_reruns(report), [file.quantities for file in kept if file.quantities]
 
 
 def check(
-    paths: Sources, config: ConfigSource = None, *, progress: Tracker | None = None
+    paths: Sources,
+    config: ConfigSource = None,
+    *,
+    progress: Tracker | None = None,
+    **options: Unpack[CheckOptions],
 ) -> Report:
-    """Check files, folders or loaded profiles. `config` is the path of a config file.
+    """Check files, folders or loaded profiles.
 
     A file that cannot be read does not raise: it has an `error` in `Report.files`.
     """
-    return check_paths(_listed(paths), _config(config), progress=progress)
+    return _check(paths, config, progress, keeps_profiles=False, **options)[0]
+
+
+def overview(
+    paths: Sources,
+    config: Config,
+    *,
+    progress: Tracker | None = None,
+    **options: Unpack[CheckOptions],
+) -> Overview:
+    """Check, and add the verdicts and rooflines that the page shows."""
+    from ncucheck.overview import overview_of
+
+    report, profiles = _check(paths, config, progress, keeps_profiles=True, **options)
+    return overview_of(report, profiles, config.rules.values())
 
 
 def verdict(
     paths: Sources,
     config: ConfigSource = None,
     *,
-    metrics: str | Sequence[str] = (),
-    kernels: str | Sequence[str] = (),
+    metrics: Names = (),
+    kernels: Names = (),
     repeats: bool = False,
     progress: Tracker | None = None,
+    **overrides: Unpack[Overrides],
 ) -> Verdicts:
-    """Say which figures of some files, folders or loaded profiles may be quoted.
+    """Say which values of some files, folders or loaded profiles may be quoted.
 
     `metrics` and `kernels` are names or patterns. With `repeats`, the files are runs of one
     program. A file that cannot be read does not raise: it has an `error` in `Verdicts.files`.
     """
-    from ncucheck.analysis.verdict import verdicts_on
+    from ncucheck.verdicts.judging import verdicts_on
 
-    settings = _config(config)
-    reading = read_all(_listed(paths), settings, progress)
-    return verdicts_on(reading, settings, _words(metrics), _words(kernels), repeats)
+    settings = configure(config, **overrides)
+    inputs = read_all(_listed(paths), settings, progress)
+    return verdicts_on(inputs, settings, as_list(metrics), as_list(kernels), repeats)
 
 
 def compare(
@@ -99,74 +168,73 @@ def compare(
     after: Sources,
     config: ConfigSource = None,
     *,
-    pairs: str | Sequence[str] = (),
+    pairs: Names = (),
     max_slowdown: float | None = None,
     noise_floor: float | None = None,
     repeats: bool = False,
     launch_counts: str | None = None,
     progress: Tracker | None = None,
+    **overrides: Unpack[Overrides],
 ) -> Comparison:
     """Say what changed between two files or loaded profiles, or two folders or lists of them.
 
     The keywords are the command's flags; `pairs` are renamed kernels, each as "OLD=NEW".
     A file that cannot be read does not raise: it has an `error` in `Comparison.files`.
     """
-    from ncucheck.analysis import compare as analysis
-    from ncucheck.analysis.results.comparison import Gate
+    from ncucheck.comparison import compare as analysis
+    from ncucheck.model.comparison import Gate
 
-    gate, settings = Gate(max_slowdown, noise_floor, launch_counts), _config(config)
+    gate, settings = Gate(max_slowdown, noise_floor, launch_counts), configure(config, **overrides)
     sides = _listed(before), _listed(after)
     if all(STDIN in side for side in sides):
         raise UserError("only one side can be read from standard input")
     old, new = (read_all(side, settings, progress) for side in sides)
-    return analysis.compare(old, new, settings, _words(pairs), gate, repeats)
+    return analysis.compare(old, new, settings, as_list(pairs), gate, repeats)
 
 
-def export(paths: Sources, config: Config, *, progress: Tracker | None = None) -> Reading:
+def export(paths: Sources, config: Config, *, progress: Tracker | None = None) -> Inputs:
     return read_all(_listed(paths), config, progress)
-
-
-def overview(paths: Sources, config: Config, *, progress: Tracker | None = None) -> Overview:
-    """A check, with the verdicts and rooflines that its page shows."""
-    from ncucheck.analysis.overview import overview_of
-
-    read: list[Quantities] = []
-    report = check_paths(_listed(paths), config, lambda one: read.append(one.quantities), progress)
-    return overview_of(report, read, config.rules.values())
-
-
-def record_baseline(report: Report, path: Path) -> None:
-    """Store the report's findings as known ones, which takes them out of the report."""
-    write_baseline(report, path)
-    attach_reruns(report)
 
 
 def roofline(
     paths: Sequence[str],
     config: Config,
     *,
-    kernels: Sequence[str] = (),
+    kernels: Names = (),
     nvtx: str | None = None,
     roofs: Path | None = None,
     points: Path | None = None,
     every_launch: bool = False,
     progress: Tracker | None = None,
 ) -> Roofline:
-    from ncucheck.analysis.roofline import Selection, roofline_with
+    from ncucheck.roofline.building import Selection, roofline_with
 
     if not paths and not points:
         raise UserError("give a profile, or --points")
-    profiles = _read(paths, config, progress)
-    return roofline_with(profiles, config, Selection(kernels, nvtx), roofs, points, every_launch)
+    inputs, selection = read_all(paths, config, progress), Selection(as_list(kernels), nvtx)
+    return roofline_with(inputs, config, selection, roofs, points, every_launch)
 
 
 def peak(
-    names: Sequence[str], cc: float | None, sm_count: int | None, clocks_mhz: list[float]
+    names: Sequence[str],
+    config: Config,
+    *,
+    cc: float | None = None,
+    sm_count: int | None = None,
+    clocks_mhz: Sequence[float] = (),
 ) -> list[Device]:
-    """`names` are GPUs, or the paths of profiles."""
-    from ncucheck.analysis.peak import devices_of
+    """Give the peaks of GPUs, each by its name or by the path of its profiles."""
+    from ncucheck.roofline.peak import devices_of
 
-    sources = [load(name) if name == STDIN or Path(name).is_file() else name for name in names]
+    sources: list[str | Profile] = []
+    for name in names:
+        if name != STDIN and not WILDCARD.search(name) and not os.path.exists(name):  # noqa: PTH110
+            sources.append(name)
+            continue
+        inputs = read_all([name], config)
+        for file in inputs.files:
+            file.raise_if_failed()
+        sources += inputs.profiles
     return devices_of(sources, cc, sm_count, clocks_mhz)
 
 
@@ -183,8 +251,8 @@ def explain(rule_id: str, config: Config) -> Rule:
 
 
 def test_rules(paths: Sequence[Path]) -> tuple[list[Rule], list[str]]:
-    """The rules in some files and folders, and each way in which their examples fail."""
-    from ncucheck.gate.rule_examples import failures
+    """Load the rules in some files and folders, and list each way in which their examples fail."""
+    from ncucheck.checking.rule_examples import failures
 
     rules = list(load_rules(paths).values())
     if not rules:

@@ -10,8 +10,8 @@ from support import CORPUS, DURATION, NCU, ROOT, needs_corpus, needs_ncu, read
 
 import ncucheck
 from ncucheck.engine.catalogue import builtin_rules
-from ncucheck.engine.collection import metrics_for
 from ncucheck.nsight.ncu_command import known_options, short_options
+from ncucheck.reruns.metric_lists import metrics_for
 
 REPORTS = sorted(CORPUS.glob("reports/*.ncu-rep"))
 PRINTED = [path for path in REPORTS if re.search("cutlass-s4|after-full|h800|tiny", path.name)]

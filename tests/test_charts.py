@@ -11,7 +11,7 @@ from printers import report
 from support import CORPUS, DURATION, FIXTURES, fixture, needs_corpus, table, values, write
 
 from ncucheck.base.formatting import show
-from ncucheck.reporters import charts
+from ncucheck.reporters.html import plot_extra
 
 BEFORE, AFTER = FIXTURES / "roofline-before.csv", FIXTURES / "roofline-after.csv"
 HOSTILE = "</script><img src=x onerror=alert(1)> ' + alert(2) + '"
@@ -77,7 +77,7 @@ def test_the_picture_in_the_docs_is_current(cli):
 
 
 def test_without_the_extra_the_install_command_is_named(cli, monkeypatch):
-    monkeypatch.setattr(charts, "find_spec", lambda name: None)
+    monkeypatch.setattr(plot_extra, "find_spec", lambda name: None)
     for args in (["roofline", BEFORE, "-o", "a.svg"], [BEFORE, "--output", "html:a.html"]):
         result = cli(*args)
         assert (result.status, 'pip install ".[plot]"' in result.err) == (2, True)

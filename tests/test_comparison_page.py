@@ -9,7 +9,7 @@ from browsing import assert_well_set
 from playwright.sync_api import expect
 from support import CORPUS, DURATION, FIXTURES, fixture, needs_corpus, table, write
 
-from ncucheck.reporters import charts
+from ncucheck.reporters.html import plot_extra
 
 BEFORE, AFTER = FIXTURES / "roofline-before.csv", FIXTURES / "roofline-after.csv"
 PAGE = ("--output", "html:a.html")
@@ -104,7 +104,7 @@ def test_names_stay_text(cli, open_page):
 
 
 def test_every_format_is_what_standard_output_gets(cli, monkeypatch):
-    monkeypatch.setattr(charts, "find_spec", lambda name: None)  # the page needs no extra
+    monkeypatch.setattr(plot_extra, "find_spec", lambda name: None)  # the page needs no extra
     names = ("text", "json", "markdown")
     outputs = [word for name in (*names, "html") for word in ("--output", f"{name}:out/{name}")]
     assert cli("compare", BEFORE, AFTER, *outputs).status == 0

@@ -7,8 +7,8 @@ import pytest
 from support import FIXTURES, ROOT
 
 from ncucheck.base.documents import validate
+from ncucheck.checking.rule_examples import failures
 from ncucheck.engine.rule import compile_rule
-from ncucheck.gate.rule_examples import failures
 from ncucheck.quantities import QUANTITIES
 
 PAGES = [ROOT / "README.md", *ROOT.glob("docs/*.md"), *FIXTURES.rglob("README.md")]

@@ -10,10 +10,10 @@ import pytest
 from support import CORPUS, DURATION, L2_RATE, ROOT, needs_corpus, read, table, write
 
 import ncucheck
-from ncucheck.analysis.error_bars import Cause, ErrorBars, fitted_constants, lone_launch_percent
 from ncucheck.base.intervals import with_range
 from ncucheck.quantities import Quantities
 from ncucheck.quantities.workloads import find_workloads
+from ncucheck.uncertainty.error_bars import Cause, ErrorBars, fitted_constants, lone_launch_percent
 
 BANDWIDTH, BYTES = "dram__bytes.sum.per_second", "dram__bytes_read.sum"
 DRAM = "gpu__dram_throughput.avg.pct_of_peak_sustained_elapsed"

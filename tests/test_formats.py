@@ -15,8 +15,9 @@ from sarif_pydantic import Sarif
 from support import DURATION, FIXTURES, L2_RATE, table, values, write
 
 from ncucheck.base.documents import schema
-from ncucheck.model.report import FileResult, Finding, Report, Unchecked
-from ncucheck.reporters import FORMATS, render
+from ncucheck.model.files import FileResult, Unchecked
+from ncucheck.model.report import Finding, Report
+from ncucheck.reporters.check import FORMATS, render
 
 HOSTILE = "=cmd|\x1b[2J\n::error::x ##[error] <img src=x> [a](http://e.example) @all *b* {0}"
 PATH = "::a,b %0A.ncu-rep"
@@ -82,7 +83,7 @@ def test_sarif_tells_apart_the_findings_on_one_line_and_knows_them_again(cli):
 
 
 def test_sarif_stays_within_github_s_limit_and_says_so(cli, monkeypatch):
-    monkeypatch.setattr("ncucheck.reporters.sarif.MOST_RESULTS", 2)
+    monkeypatch.setattr("ncucheck.reporters.check.sarif.MOST_RESULTS", 2)
     (run,) = cli(FIXTURES / "l2-hit-rate.csv", "gone.csv", "--format", "sarif").json["runs"]
     assert [one["ruleId"] for one in run["results"]] == ["not-checked", "hit-rate-out-of-range"]
     assert re.search(r"[0-9] more results? would not fit", json.dumps(run["invocations"]))

@@ -9,9 +9,9 @@ import pytest
 from support import L2_RATE, ROOT, fixture, read, table, write
 
 from ncucheck.base.documents import schema
-from ncucheck.gate.discovery import COMPRESSED, SUFFIXES
+from ncucheck.inputs.discovery import COMPRESSED, SUFFIXES
 from ncucheck.readers import CutOff
-from ncucheck.reporters import FORMATS
+from ncucheck.reporters.check import FORMATS
 
 GOOD_LOG = """==PROF== Connected to process 41 (./bench)
 ==PROF== Profiling "saxpy" - 0: 0%....50%....100% - 8 passes
@@ -163,7 +163,7 @@ def reader(monkeypatch):
             change(profile)
             return profile
 
-        monkeypatch.setattr("ncucheck.gate.checker.read_profile", read_profile)
+        monkeypatch.setattr("ncucheck.checking.checker.read_profile", read_profile)
 
     return install
 

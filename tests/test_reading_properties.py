@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import DURATION, FIXTURES, L2_RATE, read, table, values, write
 
-from ncucheck import reporters
 from ncucheck.base.errors import InputError
 from ncucheck.readers.cells.numbers import parse_cells
+from ncucheck.reporters.check import FORMATS
 
 UNITS = {
     DURATION: {"ns": 1, "usecond": 1e3, "us": 1e3, "\u00b5s": 1e3, "ms": 1e6, "second": 1e9},
@@ -106,7 +106,7 @@ def damaged(draw):
 
 
 COMMANDS = ["check a -v", "export a", "export a --format json", "verdict a", "roofline a"]
-COMMANDS += ["compare a a", *(f"check a --format {name}" for name in reporters.FORMATS)]
+COMMANDS += ["compare a a", *(f"check a --format {name}" for name in FORMATS)]
 
 
 def run(cli, command, data):

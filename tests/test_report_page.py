@@ -9,9 +9,9 @@ from playwright.sync_api import expect
 from support import CORPUS, DURATION, FIXTURES, L2_RATE, fixture, needs_corpus, table, values, write
 
 import ncucheck
-from ncucheck.analysis.results.verdicts import metric_label
 from ncucheck.base.intervals import with_range
-from ncucheck.reporters import charts
+from ncucheck.model.verdicts import metric_label
+from ncucheck.reporters.html import plot_extra
 
 BAD, SOUND = FIXTURES / "l2-hit-rate.csv", FIXTURES / "sound.csv"
 SHORT, BEFORE = FIXTURES / "short-kernel.txt", FIXTURES / "roofline-before.csv"
@@ -203,7 +203,7 @@ def test_each_gpu_has_its_own_roofline(cli, open_page):
 
 
 def test_only_a_roofline_needs_the_plot_extra(cli, monkeypatch):
-    monkeypatch.setattr(charts, "find_spec", lambda name: None)
+    monkeypatch.setattr(plot_extra, "find_spec", lambda name: None)
     assert cli(FIXTURES / "clock-drift.csv", *PAGE).status == 0
     text = Path("a.html").read_text(encoding="utf-8")
     assert ("SM clock of each launch" in text, "vegaEmbed" in text) == (True, False)
@@ -233,8 +233,8 @@ def test_a_large_input_makes_a_small_page_that_says_what_it_leaves_out(cli):
 
 
 def test_so_do_many_files(cli, monkeypatch):
-    monkeypatch.setattr("ncucheck.reporters.charts.report_page.ROOM_FOR_FILES", 1)
-    monkeypatch.setattr("ncucheck.reporters.charts.report_page.ROOM_FOR_NAMES", 1)
+    monkeypatch.setattr("ncucheck.reporters.check.page.report.MOST_FILES", 1)
+    monkeypatch.setattr("ncucheck.reporters.check.page.report.MOST_NAMES", 1)
     sound = [write(f"{n}.csv", fixture("sound.csv")) for n in range(4)]
     cli(*sound, BAD, *PAGE)
     text = Path("a.html").read_text(encoding="utf-8")

@@ -5,8 +5,8 @@ from support import DURATION, FIXTURES, L2_RATE, ROOT, table, write
 
 import ncucheck
 from ncucheck.base.documents import schema
+from ncucheck.checking.rule_examples import failures
 from ncucheck.engine.catalogue import builtin_rules, load_rules
-from ncucheck.gate.rule_examples import failures
 from ncucheck.nsight.metric_kinds import ALL_KINDS
 
 TEX = "lts__t_sectors_srcunit_tex"

@@ -5,8 +5,8 @@ import re
 import pytest
 from support import FIXTURES
 
+from ncucheck.checking.rule_examples import findings_in
 from ncucheck.engine.catalogue import builtin_rules
-from ncucheck.gate.rule_examples import findings_in
 
 PROFILES = sorted(path.name for path in FIXTURES.glob("*.*") if path.name != "README.md")
 COMMANDS = [

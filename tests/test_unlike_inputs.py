@@ -7,7 +7,7 @@ import pytest
 from support import DURATION, FIXTURES, read, table, write
 
 import ncucheck
-from ncucheck.base.names import distinct_names, kernel_matches
+from ncucheck.nsight.kernel_names import distinct_names, kernel_matches
 
 INSTRUCTIONS = "smsp__inst_executed.sum"
 

@@ -5,7 +5,7 @@ import pytest
 from support import CORPUS, DURATION, needs_corpus, read, table
 
 import ncucheck
-from ncucheck.base.names import distinct_names, kernel_matches
+from ncucheck.nsight.kernel_names import distinct_names, kernel_matches
 from ncucheck.quantities import Quantities
 from ncucheck.quantities.workloads import find_workloads, time_shares
 

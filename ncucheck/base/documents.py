@@ -5,11 +5,10 @@ import json
 import os
 import re
 import tomllib
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from ncucheck.base.errors import UserError, did_you_mean
+from ncucheck.base.errors import ErrorCode, SettingsError, UserError, did_you_mean
 from ncucheck.base.patterns import real_path
 
 LARGEST_DOCUMENT = 64 << 20
@@ -33,12 +32,14 @@ def read_text(path: Path) -> str:
         with path.open("rb") as file:
             data = file.read(LARGEST_DOCUMENT + 1)
         if len(data) > LARGEST_DOCUMENT:
-            raise UserError(f"{path}: over the limit of {LARGEST_DOCUMENT:,} bytes")
+            raise SettingsError(f"{path}: over the limit of {LARGEST_DOCUMENT:,} bytes")
         return data.decode("utf-8-sig")
     except OSError as error:
-        raise UserError(f"{path}: cannot read it: {error.strerror}") from None
+        raise UserError(
+            f"{path}: cannot read it: {error.strerror}", ErrorCode.CANNOT_READ
+        ) from None
     except UnicodeDecodeError:
-        raise UserError(f"{path}: not UTF-8 text; save it as UTF-8") from None
+        raise SettingsError(f"{path}: not UTF-8 text; save it as UTF-8") from None
 
 
 def read_document(path: Path, is_json: bool = False) -> Any:
@@ -50,7 +51,7 @@ def read_document(path: Path, is_json: bool = False) -> Any:
     except (ValueError, RecursionError) as error:
         kind = "JSON" if is_json else "TOML"
         hint = BACKSLASH_HINT if re.search("Unescaped|hex value", str(error)) else ""
-        raise UserError(f"{path}: not valid {kind}: {error}{hint}") from None
+        raise SettingsError(f"{path}: not valid {kind}: {error}{hint}") from None
 
 
 def validate(data: object, schema_name: str, path: Path) -> None:
@@ -74,7 +75,7 @@ def validate(data: object, schema_name: str, path: Path) -> None:
         cause = f"unknown key{did_you_mean(keys[-1], allowed)}"
     elif error.validator == "enum":
         cause += did_you_mean(str(error.instance), map(str, error.validator_value))
-    raise UserError(f"{path}{_line_of(path, keys)}: {'.'.join(keys) or 'top level'}: {cause}")
+    raise SettingsError(f"{path}{_line_of(path, keys)}: {'.'.join(keys) or 'top level'}: {cause}")
 
 
 def _line_of(path: Path, keys: list[str]) -> str:
@@ -84,17 +85,6 @@ def _line_of(path: Path, keys: list[str]) -> str:
     lines = enumerate(read_text(path).splitlines(), 1)
     found = [number for number, line in lines if pattern and pattern.search(line)]
     return f":{found[0]}" if len(found) == 1 else ""
-
-
-def refuse_overwrite(
-    outputs: Iterable[Path], inputs: Iterable[str | Path], kind: str = "one of the inputs"
-) -> None:
-    """Commands call `Config.protect`, which knows the other files in use."""
-    existing = [output for output in outputs if os.path.isfile(output)]  # noqa: PTH113
-    for used in filter(os.path.isfile, inputs if existing else ()):
-        for output in existing:
-            if output.samefile(used):
-                raise UserError(f"{output}: it is {kind}, so it will not be overwritten")
 
 
 def write_whole(path: Path, content: str | bytes) -> None:
@@ -115,4 +105,6 @@ def write_whole(path: Path, content: str | bytes) -> None:
         finally:
             partial.unlink(missing_ok=True)
     except OSError as error:
-        raise UserError(f"{path}: cannot write it: {error.strerror}") from None
+        raise UserError(
+            f"{path}: cannot write it: {error.strerror}", ErrorCode.CANNOT_WRITE
+        ) from None

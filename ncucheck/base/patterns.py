@@ -2,10 +2,13 @@
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from fnmatch import translate
 from functools import cache
+from itertools import chain, takewhile
 from pathlib import Path
+
+WILDCARD = re.compile(r"[*?[]")
 
 
 def real_path(path: str | Path) -> Path:
@@ -38,3 +41,13 @@ def _matcher(pattern: str) -> Callable[[str], bool]:
     forms = {form + below for form in (pattern, pattern.replace("**/", "")) for below in ("", "/*")}
     matches_path = re.compile("|".join(map(translate, forms))).match
     return lambda relative: bool(matches_path(relative))
+
+
+def files_matching(pattern: str, root: Path) -> Iterator[Path]:
+    """Yield the files that a pattern covers, looking only below its part with no wildcard."""
+    parts = pattern.removeprefix("./").rstrip("/").split("/")
+    fixed = takewhile(lambda part: not WILDCARD.search(part), parts) if len(parts) > 1 else ()
+    start = root.joinpath(*fixed)
+    for path in chain([start], start.rglob("*")):
+        if path_matches(path.relative_to(root).as_posix(), pattern) and path.is_file():
+            yield path

@@ -9,10 +9,12 @@ INTERNAL = {"internal": True}
 
 
 @cache
-def _public_names(kind: type) -> list[str]:
-    return [one.name for one in dataclasses.fields(kind) if not one.metadata.get("internal")]
+def public_names(kind: type) -> list[str]:
+    """List a dataclass's public fields, and then the properties that it names in `DERIVED`."""
+    stored = [field.name for field in dataclasses.fields(kind) if field.metadata != INTERNAL]
+    return [*stored, *getattr(kind, "DERIVED", ())]
 
 
 def public_fields(record: Any) -> dict[str, Any]:
     kind: type = type(record)
-    return {name: getattr(record, name) for name in _public_names(kind)}
+    return {name: getattr(record, name) for name in public_names(kind)}

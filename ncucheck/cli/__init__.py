@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import sys
 from itertools import pairwise
 from typing import Annotated, Any
@@ -9,12 +10,12 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from ncucheck.base.errors import UserError
+from ncucheck.base.errors import ErrorCode, UserError, did_you_mean
 from ncucheck.base.formatting import printable
 from ncucheck.base.version import __version__
 from ncucheck.cli import check, compare, export, metrics, peak, roofline, rules, verdict
-from ncucheck.model.report import NOT_CHECKED
-from ncucheck.reporters.json_report import dumps
+from ncucheck.model.result import NOT_CHECKED
+from ncucheck.reporters.json_format import dumps
 
 PIPE_CLOSED = 141  # as a shell reports SIGPIPE; never 0, since findings may have gone unseen
 
@@ -47,6 +48,7 @@ class CheckByDefault(TyperGroup):
     """What every command shares: how it starts, and how it fails."""
 
     is_json = False
+    mistyped: str | None = None
 
     def main(self, *args: Any, **settings: Any) -> Any:
         _prepare_stdout()
@@ -54,13 +56,19 @@ class CheckByDefault(TyperGroup):
         return super().main(*args, **{**settings, "windows_expand_args": False})
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        self.mistyped = None
         if args and args[0] not in (*self.commands, "--help", "-h", "--version"):
+            is_word = re.fullmatch(r"[A-Za-z][A-Za-z_-]+", args[0]) and not os.path.lexists(args[0])
+            if is_word and (hint := did_you_mean(args[0].lower(), self.commands)):
+                self.mistyped = f"{args[0]!r} is neither a command nor a file{hint}"
             args = ["check", *args]
         self.is_json = _asks_for_json(args)
         return super().parse_args(ctx, args)
 
     def invoke(self, ctx: Any) -> Any:
         try:
+            if self.mistyped:
+                raise UserError(self.mistyped)
             try:
                 return super().invoke(ctx)
             finally:
@@ -71,22 +79,29 @@ class CheckByDefault(TyperGroup):
             _abandon_stdout()
             raise typer.Exit(PIPE_CLOSED) from None
         except UserError as error:
-            cause = str(error)
+            cause, code = str(error), error.code
         except OSError as error:
             cause = f"{error.filename or 'cannot write the output'}: {error.strerror or error}"
+            code = ErrorCode.CANNOT_READ if error.filename else ErrorCode.CANNOT_WRITE
             if not error.filename:
                 _abandon_stdout()
         except Exception as error:  # a bad flag, which typer words, or a bug
-            worded = getattr(error, "format_message", None)
-            self._print_as_json(worded() if worded else f"internal error ({error!r})")
+            if worded := getattr(error, "format_message", None):
+                self._print_as_json(worded(), ErrorCode.USAGE)
+            else:
+                self._print_as_json(f"internal error ({error!r})", ErrorCode.INTERNAL)
             raise
         print(f"ncucheck: error: {printable(cause)}", file=sys.stderr)
-        self._print_as_json(cause)
+        self._print_as_json(cause, code)
         raise typer.Exit(NOT_CHECKED)
 
-    def _print_as_json(self, cause: str) -> None:
+    def _print_as_json(self, cause: str, code: ErrorCode) -> None:
         try:
-            print(dumps({"error": cause}) if self.is_json else "", end="", flush=True)
+            print(
+                dumps({"error": cause, "error_code": code}) if self.is_json else "",
+                end="",
+                flush=True,
+            )
         except OSError:  # the cause goes to standard error as well
             _abandon_stdout()
 

@@ -8,24 +8,19 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from ncucheck import api, reporters
-from ncucheck.base.errors import UserError
+from ncucheck import api
 from ncucheck.base.formatting import counted, printable
 from ncucheck.cli import options
-from ncucheck.cli.outputs import (
-    HTML,
-    Outputs,
-    Specs,
-    print_failures,
-    protect_inputs,
-    refuse_repeats,
-)
+from ncucheck.cli.outputs import HTML, Outputs, Specs, print_failures, protect_inputs
 from ncucheck.cli.progress import DelayedBar
-from ncucheck.model.expectations import CLOCK_MODES, Claim
-from ncucheck.model.report import NOT_CHECKED, Report
-from ncucheck.reporters import text
+from ncucheck.config.config import Config
+from ncucheck.config.protection import refuse_repeats, refuse_to_overwrite
+from ncucheck.model.expectations import CLOCK_MODES
+from ncucheck.model.report import Report
+from ncucheck.model.result import NOT_CHECKED
+from ncucheck.reporters.check import FORMATS, render, text
 
-Format = StrEnum("Format", list(reporters.FORMATS))  # type: ignore[misc]
+Format = StrEnum("Format", list(FORMATS))  # type: ignore[misc]
 ClockMode = StrEnum("ClockMode", list(CLOCK_MODES))  # type: ignore[misc]
 Claims = Annotated[
     list[str] | None,
@@ -33,16 +28,14 @@ Claims = Annotated[
 ]
 
 
+@options.takes_config(*options.SELECTING, *options.FAILING, "tensor_type", *options.READING)
 def check(
+    config: Config,
     paths: Annotated[
         list[str], Argument(metavar="PATH...", help="Files, folders, or - for stdin.")
     ],
     output_format: Annotated[Format, Option("--format", help="Format of stdout.")] = Format["text"],
     output: Specs = None,
-    select: options.Select = None,
-    ignore: options.Ignore = None,
-    fail_on: options.FailOn = None,
-    strict: options.Strict = False,
     verbose: options.Verbose = False,
     expect_clock_mhz: Annotated[
         float | None, Option(callback=options.positive, help="Fail at any other SM clock.")
@@ -57,83 +50,51 @@ def check(
     skip_foreign: Annotated[
         bool, Option("--skip-foreign", help="Pass over files that are not ncu output.")
     ] = False,
-    tensor_type: options.Tensors = None,
-    decimal: options.Decimal = None,
-    time_unit: options.Times = None,
-    config_file: options.ConfigFile = None,
-    isolated: options.Isolated = False,
 ) -> None:
     """Check profiles, each by itself."""
-    config = options.configure(
-        config_file,
-        isolated,
-        decimal=decimal,
-        time_unit=time_unit,
-        tensor_type=tensor_type,
-        fail_on=fail_on,
-        strict=strict,
-        select=select,
-        ignore=ignore,
+    outputs = Outputs(output, FORMATS)
+    refuse_repeats([*outputs.paths, write_baseline] if write_baseline else outputs.paths)
+    refuse_to_overwrite(outputs.paths, [baseline, *paths], config)
+    given = api.CheckOptions(
+        expect_clock_mhz=expect_clock_mhz,
+        expect_clock_control=expect_clock_control,
+        claim_gflops=claim_gflops,
+        claim_gbps=claim_gbps,
+        baseline=baseline,
+        write_baseline=write_baseline,
+        skip_foreign=skip_foreign,
     )
-    config.skip_foreign = skip_foreign
-    outputs = Outputs(output, reporters.FORMATS)
-    # These stay baselines even where a flag sets them aside for this run.
-    config.protect(outputs.paths, [baseline])
-    config.baseline = None if write_baseline else baseline or config.baseline
-    written = [*outputs.paths, write_baseline] if write_baseline else outputs.paths
-    refuse_repeats(written)
-    claims = [*_claims("gflops", claim_gflops), *_claims("gbps", claim_gbps)]
-    mode = expect_clock_control.value if expect_clock_control else None
-    config.insist_on(clock_mhz=expect_clock_mhz, clock_control=mode, claims=tuple(claims))
-
     with DelayedBar() as bar:
         if outputs.has_page:
-            overview = api.overview(paths, config, progress=bar.over)
+            overview = api.overview(paths, config, progress=bar.over, **given)
             report = overview.report
         else:
-            report = api.check(paths, config, progress=bar.over)
-    protect_inputs(written, report, paths, config)
+            report = api.check(paths, config, progress=bar.over, **given)
+    protect_inputs(outputs.paths, report.files, config)
 
     print_failures(report.files)
     if write_baseline:
-        _record(report, write_baseline)
+        print(_recorded(report, write_baseline), file=sys.stderr)
 
-    def render(name: str) -> str:
+    def rendered(name: str) -> str:
         if name == HTML:
-            from ncucheck.reporters.charts.report_page import report_page
+            from ncucheck.reporters.check.page.report import report_page
 
             return report_page(overview)
-        return reporters.render(name, report, verbose)
+        return render(name, report, verbose)
 
-    outputs.write(render)
+    outputs.write(rendered)
     if output_format == "text":
         sys.stdout.write(text.for_terminal(report, options.terminal_style(verbose)))
     else:
-        sys.stdout.write(render(output_format))
+        sys.stdout.write(rendered(output_format))
     raise typer.Exit(report.exit_code)
 
 
-def _claims(name: str, specs: list[str] | None) -> list[Claim]:
-    claims = []
-    for spec in specs or ():
-        kernel, _, number = spec.rpartition("=")
-        try:
-            figure = float(number)
-            options.positive(figure)
-        except (ValueError, typer.BadParameter):
-            raise UserError(
-                f"--claim-{name} {spec}: give a positive number, or KERNEL=NUMBER"
-            ) from None
-        gflops, gbps = (figure, None) if name == "gflops" else (None, figure)
-        claims.append(Claim(kernel or "*", gflops=gflops, gbps=gbps, is_flag=True))
-    return claims
-
-
-def _record(report: Report, path: Path) -> None:
-    api.record_baseline(report, path)
+def _recorded(report: Report, path: Path) -> str:
     message = f"Recorded {counted(report.baselined, 'finding')} in {printable(str(path))}."
     if report.exit_code == NOT_CHECKED:
         message += (
             " A file that cannot be checked still fails: mend it, or exclude it in the config."
         )
-    print(message, file=sys.stderr)
+    return message

@@ -10,15 +10,10 @@ from typer import Argument, Option
 from ncucheck import api
 from ncucheck.cli import options
 from ncucheck.cli.options import ProseFormat
-from ncucheck.cli.outputs import (
-    HTML,
-    Outputs,
-    Specs,
-    print_failures,
-    protect_inputs,
-    refuse_repeats,
-)
+from ncucheck.cli.outputs import HTML, Outputs, Specs, print_failures, protect_inputs
 from ncucheck.cli.progress import DelayedBar
+from ncucheck.config.config import Config
+from ncucheck.config.protection import refuse_repeats
 
 SIDE = "A file, a folder or a quoted pattern."
 
@@ -28,7 +23,9 @@ class LaunchCounts(StrEnum):
     SPLIT = "split"
 
 
+@options.takes_config(*options.SELECTING, *options.FAILING, *options.READING)
 def compare(
+    config: Config,
     before: Annotated[str, Argument(metavar="BEFORE", help=SIDE)],
     after: Annotated[str, Argument(metavar="AFTER", help=SIDE)],
     pair: Annotated[
@@ -53,29 +50,11 @@ def compare(
     ] = None,
     output_format: options.Prose = ProseFormat.text,
     output: Specs = None,
-    select: options.Select = None,
-    ignore: options.Ignore = None,
-    fail_on: options.FailOn = None,
-    strict: options.Strict = False,
     verbose: options.Verbose = False,
-    decimal: options.Decimal = None,
-    time_unit: options.Times = None,
-    config_file: options.ConfigFile = None,
-    isolated: options.Isolated = False,
 ) -> None:
     """Say whether two profiles are comparable, and what changed."""
-    from ncucheck.reporters.comparison import as_text, render
+    from ncucheck.reporters.compare.text import as_text, render
 
-    config = options.configure(
-        config_file,
-        isolated,
-        decimal=decimal,
-        time_unit=time_unit,
-        fail_on=fail_on,
-        strict=strict,
-        select=select,
-        ignore=ignore,
-    )
     outputs = Outputs(output, ProseFormat)
     refuse_repeats(outputs.paths)
     with DelayedBar() as bar:
@@ -90,13 +69,13 @@ def compare(
             launch_counts=launch_counts.value if launch_counts else None,
             progress=bar.over,
         )
-    protect_inputs(outputs.paths, result.report, [before, after], config)
+    protect_inputs(outputs.paths, result.files, config)
     print_failures(result.report.files)
 
     def rendered(name: str) -> str:
         if name != HTML:
             return render(name, result, verbose)
-        from ncucheck.reporters.charts.comparison_page import comparison_page
+        from ncucheck.reporters.compare.page import comparison_page
 
         return comparison_page(result)
 

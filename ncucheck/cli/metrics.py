@@ -8,10 +8,13 @@ from typer import Option
 from ncucheck import api
 from ncucheck.cli import options
 from ncucheck.cli.options import PlainFormat
-from ncucheck.reporters.json_report import dumps
+from ncucheck.config.config import Config
+from ncucheck.reporters.json_format import dumps
 
 
+@options.takes_config()
 def metrics(
+    config: Config,
     rule_ids: Annotated[
         list[str] | None, Option("--for", metavar="RULES", help="Only for these rules.")
     ] = None,
@@ -20,12 +23,9 @@ def metrics(
         bool, Option("--one-pass", help="Print lists, one to a line, that each take a single pass.")
     ] = False,
     output_format: options.Plain = PlainFormat.text,
-    config_file: options.ConfigFile = None,
-    isolated: options.Isolated = False,
 ) -> None:
     """Print the list for `ncu --metrics` that lets the rules run."""
-    config = options.configure(config_file, isolated, select=rule_ids)
-    lists = api.metrics(config, cc, one_pass)
+    lists = api.metrics(api.configure(config, select=rule_ids), cc, one_pass)
     if output_format == "json":
         sys.stdout.write(dumps({"metric_lists": lists} if one_pass else {"metrics": lists[0]}))
     else:

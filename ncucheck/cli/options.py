@@ -1,19 +1,21 @@
-"""The flags that several commands share, and how they override the config."""
+"""The flags that several commands share."""
 
-import dataclasses
 import math
 import os
 import shutil
 import sys
+from collections.abc import Callable
 from enum import StrEnum
+from functools import wraps
+from inspect import Parameter, Signature, signature
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, get_args
 
 from typer import Argument, BadParameter, Option
 
+from ncucheck import api
 from ncucheck.base.errors import UserError
-from ncucheck.gate.config import Config
-from ncucheck.gate.config_file import find_config, load_config
+from ncucheck.config.overrides import FAIL_LEVELS, TIME_UNITS
 from ncucheck.model.expectations import TENSOR_TYPES
 from ncucheck.reporters.style import Style
 
@@ -29,25 +31,9 @@ class ProseFormat(StrEnum):
     markdown = "markdown"
 
 
-class FailLevel(StrEnum):
-    error = "error"
-    warning = "warning"
-    note = "note"
-    never = "never"
-
-
-class DecimalMark(StrEnum):
-    point = "point"
-    comma = "comma"
-
-
-class TimeUnit(StrEnum):
-    ns = "ns"
-    us = "us"
-    ms = "ms"
-    s = "s"
-
-
+FailLevel = StrEnum("FailLevel", list(FAIL_LEVELS))  # type: ignore[misc]
+DecimalMark = StrEnum("DecimalMark", ["point", "comma"])
+TimeUnit = StrEnum("TimeUnit", list(TIME_UNITS))  # type: ignore[misc]
 TensorType = StrEnum("TensorType", list(TENSOR_TYPES))  # type: ignore[misc]
 
 
@@ -69,52 +55,62 @@ Profiles = Annotated[
 ]
 Plain = Annotated[PlainFormat, Option("--format", help="Output format.")]
 Prose = Annotated[ProseFormat, Option("--format", help="Output format.")]
-ConfigFile = Annotated[Path | None, Option("--config", help="Use this config file.")]
-Isolated = Annotated[bool, Option("--isolated", help="Use no config file.")]
-Select = Annotated[list[str] | None, Option(metavar="RULES", help="Run only these rules.")]
-Ignore = Annotated[list[str] | None, Option(metavar="RULES", help="Do not run these rules.")]
-FailOn = Annotated[FailLevel | None, Option(help="Exit 1 from this level.  [default: error]")]
-Strict = Annotated[bool, Option("--strict", help="The same as --fail-on warning.")]
 Verbose = Annotated[bool, Option("--verbose", "-v", help="Show everything, unchecked rules too.")]
-Decimal = Annotated[DecimalMark | None, Option(help="The decimal mark, where it is ambiguous.")]
-Times = Annotated[TimeUnit | None, Option(help="The unit of times that a table gives none for.")]
-Tensors = Annotated[TensorType | None, Option(help="The data type of the tensor cores' work.")]
 Kernels = Annotated[
     list[str] | None, Option("--kernel", metavar="PATTERN", help="Only these kernels.")
 ]
 
 
-def comma_separated(values: list[str] | None) -> list[str]:
-    return [part.strip() for value in values or () for part in value.split(",") if part.strip()]
+# The flags that make up a Config, each named as `api.configure` takes it.
+CONFIG_FLAGS = {
+    "select": Annotated[list[str] | None, Option(metavar="RULES", help="Run only these rules.")],
+    "ignore": Annotated[list[str] | None, Option(metavar="RULES", help="Do not run these rules.")],
+    "fail_on": Annotated[
+        FailLevel | None, Option(help="Exit 1 from this level.  [default: error]")
+    ],
+    "strict": Annotated[bool, Option("--strict", help="The same as --fail-on warning.")],
+    "tensor_type": Annotated[
+        TensorType | None, Option(help="The data type of the tensor cores' work.")
+    ],
+    "decimal": Annotated[
+        DecimalMark | None, Option(help="The decimal mark, where it is ambiguous.")
+    ],
+    "time_unit": Annotated[
+        TimeUnit | None, Option(help="The unit of times that a table gives none for.")
+    ],
+    "config_file": Annotated[Path | None, Option("--config", help="Use this config file.")],
+    "isolated": Annotated[bool, Option("--isolated", help="Use no config file.")],
+}
+READING, SELECTING, FAILING = ("decimal", "time_unit"), ("select", "ignore"), ("fail_on", "strict")
+Command = Callable[..., None]
 
 
-def configure(
-    path: Path | None,
-    isolated: bool,
-    *,
-    decimal: DecimalMark | None = None,
-    time_unit: TimeUnit | None = None,
-    tensor_type: TensorType | None = None,
-    fail_on: FailLevel | None = None,
-    strict: bool = False,
-    select: list[str] | None = None,
-    ignore: list[str] | None = None,
-) -> Config:
-    if path and isolated:
-        raise UserError("--config and --isolated contradict each other")
-    config = load_config(path or (None if isolated else find_config(Path.cwd())))
-    config.decimal = decimal.value if decimal else config.decimal
-    config.time_unit = time_unit.value if time_unit else config.time_unit
-    if tensor_type:
-        config.expected = dataclasses.replace(config.expected, tensor_type=tensor_type.value)
-    config.fail_on = fail_on.value if fail_on else "warning" if strict else config.fail_on
-    ignored = comma_separated(ignore)
-    if selected := comma_separated(select):
-        config.select, config.ignore = selected, []
-        config.require = [rule for rule in config.require if rule in selected]
-    config.ignore = [*config.ignore, *ignored]
-    config.require = [rule for rule in config.require if rule not in ignored]
-    return config
+def takes_config(*flags: str) -> Callable[[Command], Command]:
+    """Give a command some of CONFIG_FLAGS, and pass it their Config as its first argument."""
+    names = [*flags, "config_file", "isolated"]
+
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def run(**given: Any) -> None:
+            overrides = {name: given.pop(name) for name in flags}
+            path, is_isolated = given.pop("config_file"), given.pop("isolated")
+            if path and is_isolated:
+                raise UserError("--config and --isolated contradict each other")
+            command(api.configure(path or not is_isolated, **overrides), **given)
+
+        # typer makes the flags from the signature and the annotations.
+        parameters = list(signature(command).parameters.values())[1:]
+        for name in names:
+            default = False if get_args(CONFIG_FLAGS[name])[0] is bool else None
+            annotation = CONFIG_FLAGS[name]
+            parameters.append(
+                Parameter(name, Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
+            )
+        run.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
+        run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+        return run
+
+    return decorate
 
 
 def terminal_style(verbose: bool = False) -> Style:

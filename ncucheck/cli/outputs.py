@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Callable, Iterable, Sequence
-from itertools import combinations
 from pathlib import Path
 from typing import Annotated
 
@@ -10,10 +9,10 @@ from typer import Option
 
 from ncucheck.base.documents import write_whole
 from ncucheck.base.errors import UserError
-from ncucheck.base.patterns import real_path
-from ncucheck.gate.config import Config
-from ncucheck.model.report import FileResult, Report
-from ncucheck.reporters.wording import failure_line
+from ncucheck.config.config import Config
+from ncucheck.config.protection import refuse_to_overwrite
+from ncucheck.model.files import FileResult
+from ncucheck.reporters.places import failure_line
 
 HTML = "html"
 Specs = Annotated[
@@ -44,19 +43,12 @@ def _target(spec: str, names: list[str]) -> tuple[str, Path]:
     return name, Path(path)
 
 
-def refuse_repeats(written: list[Path]) -> None:
-    files = [path for path in written if path.is_file() or not path.exists()]  # not /dev/stdout
-    for first, second in combinations(files, 2):
-        if real_path(first) == real_path(second):
-            raise UserError(f"{second}: two outputs would be written to it")
-
-
 def print_failures(files: Iterable[FileResult]) -> None:
     for file in files:
         if file.error:
             print(failure_line(file), file=sys.stderr)
 
 
-def protect_inputs(written: list[Path], report: Report, named: list[str], config: Config) -> None:
-    """Only the run shows which of a folder's files are profiles, so this follows it."""
-    config.protect(written, [file.path for file in report.files if not file.skipped] + named)
+def protect_inputs(outputs: list[Path], files: Iterable[FileResult], config: Config) -> None:
+    """Call this after the run, which alone shows which of a folder's files are profiles."""
+    refuse_to_overwrite(outputs, [file.path for file in files if not file.skipped], config)

@@ -8,11 +8,14 @@ from typer import Argument, Option
 from ncucheck import api
 from ncucheck.cli import options
 from ncucheck.cli.options import PlainFormat
+from ncucheck.config.config import Config
 from ncucheck.nsight.hardware import gpus
-from ncucheck.reporters.json_report import dumps
+from ncucheck.reporters.json_format import dumps
 
 
+@options.takes_config(*options.READING)
 def peak(
+    config: Config,
     names: Annotated[
         list[str] | None, Argument(metavar="GPU...", help="Names or profiles.")
     ] = None,
@@ -25,11 +28,11 @@ def peak(
     output_format: options.Plain = PlainFormat.text,
 ) -> None:
     """Give a GPU's peak FLOP/s and bandwidth, with the arithmetic."""
-    from ncucheck.reporters.peaks import as_json, as_text
+    from ncucheck.reporters.peak import as_json, as_text
 
     if list_names:
         known = [gpu.name for gpu in gpus()]
         print(dumps({"names": known}) if output_format == "json" else "\n".join(known))
         return
-    devices = api.peak(names or [], cc, sm_count, clock_mhz or [])
+    devices = api.peak(names or [], config, cc=cc, sm_count=sm_count, clocks_mhz=clock_mhz or [])
     sys.stdout.write(as_json(devices) if output_format == "json" else as_text(devices))

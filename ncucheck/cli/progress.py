@@ -2,14 +2,12 @@
 
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 import typer
-
-from ncucheck.readers import Progress
 
 QUIET_SECONDS = 2.0
 
@@ -21,7 +19,7 @@ class DelayedBar(ExitStack):
         self._total = self._unshown = 0
         self._bar: Any = None
 
-    def over(self, paths: Sequence[str]) -> Progress | None:
+    def over(self, paths: Sequence[str]) -> Callable[[int], None] | None:
         if not sys.stderr.isatty():
             return None
         self._total = sum(Path(path).stat().st_size for path in paths if Path(path).is_file())

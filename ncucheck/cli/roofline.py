@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 from typing import Annotated
 
+import typer
 from typer import Argument, Option
 
 from ncucheck import api
@@ -11,12 +12,16 @@ from ncucheck.base.documents import write_whole
 from ncucheck.base.formatting import printable
 from ncucheck.cli import options
 from ncucheck.cli.options import PlainFormat
+from ncucheck.cli.outputs import print_failures, protect_inputs
 from ncucheck.cli.progress import DelayedBar
-from ncucheck.gate.discovery import expand
-from ncucheck.reporters import charts
+from ncucheck.config.config import Config
+from ncucheck.config.protection import refuse_to_overwrite
+from ncucheck.reporters.html import plot_extra
 
 
+@options.takes_config("tensor_type", *options.READING)
 def roofline(
+    config: Config,
     paths: Annotated[list[str] | None, Argument(metavar="PATH...", help="Oldest first.")] = None,
     output: Annotated[
         Path | None, Option("--output", "-o", help="A .html, .svg or .png file.")
@@ -26,26 +31,17 @@ def roofline(
     roofs: Annotated[Path | None, Option(help="More roofs, as JSON.")] = None,
     points: Annotated[Path | None, Option(help="Points for any device, as JSON.")] = None,
     output_format: options.Plain = PlainFormat.text,
-    tensor_type: options.Tensors = None,
-    decimal: options.Decimal = None,
-    time_unit: options.Times = None,
-    config_file: options.ConfigFile = None,
-    isolated: options.Isolated = False,
 ) -> None:
     """Give each workload's FLOP/s and intensity, as a table or a chart."""
-    from ncucheck.reporters.roofline_table import as_json, as_text, not_drawn
+    from ncucheck.reporters.roofline.json import as_json
+    from ncucheck.reporters.roofline.text import as_text, not_drawn
 
     if output:
-        charts.require_chart_name(output)
-        charts.require_plot_extra()
-    config = options.configure(
-        config_file, isolated, decimal=decimal, time_unit=time_unit, tensor_type=tensor_type
-    )
-    paths = [path for given in paths or () for path in expand(given)]
-    config.protect([output] if output else [], [*paths, roofs, points])
+        plot_extra.require_chart_name(output)
+        plot_extra.require_plot_extra()
     with DelayedBar() as bar:
         chart = api.roofline(
-            paths,
+            paths or [],
             config,
             kernels=kernel or [],
             nvtx=nvtx,
@@ -54,13 +50,18 @@ def roofline(
             every_launch=output_format == "json",
             progress=bar.over,
         )
-    if output:
-        from ncucheck.reporters.charts.roofline_page import roofline_file
+    print_failures(chart.files)
+    is_drawn = bool(output and (chart.workloads or not chart.exit_code))
+    if output and is_drawn:
+        from ncucheck.reporters.roofline.page import roofline_file
 
+        refuse_to_overwrite([output], [roofs, points], config)
+        protect_inputs([output], chart.files, config)
         write_whole(output, roofline_file(chart, output.suffix.lower()))
     if output_format == "json":
         sys.stdout.write(as_json(chart))
-    elif output:
+    elif is_drawn:
         print(*map(printable, [*not_drawn(chart.workloads), f"Wrote {output}."]), sep="\n")
     else:
         sys.stdout.write(as_text(chart))
+    raise typer.Exit(chart.exit_code)

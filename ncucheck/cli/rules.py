@@ -11,18 +11,19 @@ from ncucheck import api
 from ncucheck.base.formatting import counted, printable
 from ncucheck.cli import options
 from ncucheck.cli.options import PlainFormat, ProseFormat
-from ncucheck.model.report import FAILED, PASSED
+from ncucheck.config.config import Config
+from ncucheck.model.result import FAILED, PASSED
 from ncucheck.reporters import rule_docs
-from ncucheck.reporters.json_report import dumps
+from ncucheck.reporters.json_format import dumps
 
 
+@options.takes_config()
 def list_rules(
+    config: Config,
     output_format: options.Prose = ProseFormat.text,
-    config_file: options.ConfigFile = None,
-    isolated: options.Isolated = False,
 ) -> None:
     """List the rules."""
-    rules = api.list_rules(options.configure(config_file, isolated))
+    rules = api.list_rules(config)
     if output_format == "json":
         sys.stdout.write(dumps({"rules": list(map(rule_docs.as_data, rules))}))
     elif output_format == "markdown":
@@ -34,28 +35,28 @@ def list_rules(
         sys.stdout.write(aligned(["Rule", "Up to", "Fires when"], rows))
 
 
+@options.takes_config()
 def explain(
+    config: Config,
     rule_id: Annotated[str, Argument(metavar="RULE")],
     output_format: options.Plain = PlainFormat.text,
-    config_file: options.ConfigFile = None,
-    isolated: options.Isolated = False,
 ) -> None:
     """Say what a rule checks, why, and what to do."""
-    rule = api.explain(rule_id, options.configure(config_file, isolated))
+    rule = api.explain(rule_id, config)
     is_json = output_format == "json"
     sys.stdout.write(dumps(rule_docs.as_data(rule)) if is_json else rule_docs.explanation(rule))
 
 
+@options.takes_config()
 def test_rules(
+    config: Config,
     paths: Annotated[
         list[Path] | None, Argument(metavar="PATH...", help="Default: the config's rule-folders.")
     ] = None,
     output_format: options.Plain = PlainFormat.text,
-    config_file: options.ConfigFile = None,
-    isolated: options.Isolated = False,
 ) -> None:
     """Run the examples in your own rule files."""
-    rules, failed = api.test_rules(paths or options.configure(config_file, isolated).rule_folders)
+    rules, failed = api.test_rules(paths or config.rule_folders)
     count = sum(len(rule.examples) for rule in rules)
     if output_format == "json":
         sys.stdout.write(dumps({"rules": len(rules), "examples": count, "failures": failed}))

@@ -11,6 +11,8 @@ from ncucheck import api
 from ncucheck.cli import options
 from ncucheck.cli.outputs import print_failures
 from ncucheck.cli.progress import DelayedBar
+from ncucheck.config.config import Config
+from ncucheck.config.overrides import comma_separated
 
 
 class VerdictFormat(StrEnum):
@@ -21,7 +23,9 @@ class VerdictFormat(StrEnum):
     latex = "latex"
 
 
+@options.takes_config(*options.FAILING, *options.READING)
 def verdict(
+    config: Config,
     paths: options.Profiles,
     metric: Annotated[
         list[str] | None,
@@ -34,43 +38,36 @@ def verdict(
     output_format: Annotated[
         VerdictFormat, Option("--format", help="Markdown, CSV and LaTeX give one table.")
     ] = VerdictFormat.text,
-    fail_on: options.FailOn = None,
-    strict: options.Strict = False,
     verbose: Annotated[
         bool, Option("--verbose", "-v", help="Show every workload in full.")
     ] = False,
-    decimal: options.Decimal = None,
-    time_unit: options.Times = None,
-    config_file: options.ConfigFile = None,
-    isolated: options.Isolated = False,
 ) -> None:
     """Say which numbers may be quoted. Exits 1 if one is invalid."""
-    from ncucheck.reporters import verdict_table, verdicts
+    from ncucheck.reporters.verdict import table
+    from ncucheck.reporters.verdict.json import as_json
+    from ncucheck.reporters.verdict.text import as_text
 
-    config = options.configure(
-        config_file, isolated, decimal=decimal, time_unit=time_unit, fail_on=fail_on, strict=strict
-    )
     with DelayedBar() as bar:
         result = api.verdict(
             paths,
             config,
-            metrics=options.comma_separated(metric),
+            metrics=comma_separated(metric),
             kernels=kernel or (),
             repeats=repeats,
             progress=bar.over,
         )
     print_failures(result.failures)
     tables = {
-        "markdown": verdict_table.as_markdown,
-        "csv": verdict_table.as_csv,
-        "latex": verdict_table.as_latex,
+        "markdown": table.as_markdown,
+        "csv": table.as_csv,
+        "latex": table.as_latex,
     }
     if output_format == "json":
-        sys.stdout.write(verdicts.as_json(result))
+        sys.stdout.write(as_json(result))
     elif result.workloads and output_format in tables:
         sys.stdout.write(tables[output_format](result))
     elif result.workloads:
         # Someone who names kernels or metrics wants to see each figure.
         style = options.terminal_style(verbose or bool(kernel or metric))
-        sys.stdout.write(verdicts.as_text(result, style))
+        sys.stdout.write(as_text(result, style))
     raise typer.Exit(result.exit_code)

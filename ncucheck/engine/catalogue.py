@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from ncucheck.base.documents import read_document, validate
-from ncucheck.base.errors import UserError, did_you_mean
+from ncucheck.base.errors import SettingsError, UserError, did_you_mean
 from ncucheck.engine.rule import Rule, compile_rule
 
 FAMILIES = ("impossible", "replay", "traffic", "saturation", "clocks", "comparing", "flops")
@@ -24,12 +24,8 @@ def shared_thresholds() -> dict[str, float]:
 
 
 def _compile_builtin(path: Path, family: str) -> Rule:
-    text = path.read_text(encoding="utf-8")
-    data = tomllib.loads(text)
-    for name, value in shared_thresholds().items():
-        if name in text:
-            data.setdefault("thresholds", {}).setdefault(name, value)
-    return compile_rule(data, family, is_builtin=True)
+    data = tomllib.loads(path.read_text(encoding="utf-8"))
+    return compile_rule(data, family, is_builtin=True, shared_thresholds=shared_thresholds())
 
 
 @cache
@@ -49,7 +45,7 @@ def load_rules(paths: Iterable[Path]) -> dict[str, Rule]:
     for given in paths:
         files = sorted(given.rglob("*.toml")) if given.is_dir() else [given]
         if not files:
-            raise UserError(f"{given}: no .toml rule files in this folder")
+            raise SettingsError(f"{given}: no .toml rule files in this folder")
         for path in files:
             is_builtin = path.resolve().is_relative_to(builtin_folder())
             if is_builtin and path.name == SHARED_THRESHOLDS:
@@ -62,9 +58,9 @@ def load_rules(paths: Iterable[Path]) -> dict[str, Rule]:
                 else:
                     rule = compile_rule(data, "custom", is_builtin=False)
             except UserError as error:
-                raise UserError(f"{path}: {error}") from None
+                raise SettingsError(f"{path}: {error}") from None
             if rule.id in rules:
-                raise UserError(f"{path}: another file also defines the rule {rule.id!r}")
+                raise SettingsError(f"{path}: another file also defines the rule {rule.id!r}")
             rules[rule.id] = rule
     return rules
 

@@ -1,13 +1,14 @@
 """Turns a rule's outcome into findings: one for each kernel, about its worst launch."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
 from ncucheck.engine.evaluate import Outcome
-from ncucheck.engine.remeasure import remeasures
 from ncucheck.engine.view import LaunchView
 from ncucheck.model.report import Finding
+from ncucheck.model.rerun import RerunRequest
 from ncucheck.model.severity import rank
 from ncucheck.quantities.core import quietly
 
@@ -24,22 +25,34 @@ def ranked(outcome: Outcome) -> list[int]:
     return [row for _, _, row in sorted(keys)]
 
 
-def findings_of(outcome: Outcome) -> list[Finding]:
-    """Worst first."""
+def fired_by_kernel(outcome: Outcome) -> dict[str | None, list[int]]:
+    """Group the launches that fired, worst first. None stands for the whole file."""
     if not outcome.fired.any():
-        return []
-    q, results = outcome.scope.quantities, outcome.results.tolist()
+        return {}
+    launches, results = outcome.scope.quantities.launches, outcome.results.tolist()
     groups: dict[str | None, list[int]] = {}
+    for row in ranked(outcome):
+        per_file = outcome.rule.levels[results[row]].per_file
+        groups.setdefault(None if per_file else launches[row].kernel, []).append(row)
+    return groups
+
+
+def findings_of(outcome: Outcome) -> list[Finding]:
+    """List a rule's findings, worst first."""
     with quietly():
-        for row in ranked(outcome):
-            per_file = outcome.rule.levels[results[row]].per_file
-            groups.setdefault(None if per_file else q.launches[row].kernel, []).append(row)
-        return [_finding(outcome, kernel, own) for kernel, own in groups.items()]
+        return [finding_on(outcome, *group) for group in fired_by_kernel(outcome).items()]
 
 
-def _finding(outcome: Outcome, kernel: str | None, rows: list[int]) -> Finding:
+def finding_on(
+    outcome: Outcome, kernel: str | None, rows: list[int], requests: Sequence[RerunRequest] = ()
+) -> Finding:
     rule, view = outcome.rule, LaunchView(outcome.scope, rows[0])
     q, level = outcome.scope.quantities, rule.levels[outcome.results[rows[0]]]
+    details = [
+        detail.text
+        for detail in rule.details
+        if view.holds(detail.when) and view.has_all(detail.text)
+    ]
     return Finding(
         rule=rule.id,
         severity=level.severity,
@@ -49,12 +62,9 @@ def _finding(outcome: Outcome, kernel: str | None, rows: list[int]) -> Finding:
         kernel=kernel,
         launches=sorted(rows),
         message=view.fill(level.message) + view.extreme_note(level.evidence),
-        details=[
-            view.fill(detail.text)
-            for detail in rule.details
-            if view.holds(detail.when) and view.has_all(detail.text)
-        ],
+        details=list(map(view.fill, details)),
         remedy=view.fill(rule.remedy),
         evidence=view.evidence(level.evidence),
-        remeasure=remeasures(outcome, rows),
+        general_details=[view.fill(text) for text in details if rule.is_general(text)],
+        requests=list(requests),
     )

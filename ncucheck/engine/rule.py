@@ -1,6 +1,7 @@
 """A rule, compiled from the contents of its TOML file."""
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -78,6 +79,10 @@ class Rule:
             seen.add(name)
         return list(found)
 
+    def is_general(self, text: Template) -> bool:
+        """Say whether a sentence reads the same for every launch."""
+        return all(name in self.thresholds for name in text.names)
+
     @cached_property
     def level_inputs(self) -> list[list[str]]:
         gate = self.applies.names if self.applies else ()
@@ -89,8 +94,34 @@ def needs_of(name: str) -> tuple[str, ...]:
     return QUANTITIES[name].needs if name in QUANTITIES else (name,)
 
 
-def compile_rule(data: dict[str, Any], family: str, is_builtin: bool) -> Rule:
-    """`data` must already conform to the rule schema."""
+def _names_used(rule: Rule) -> set[str]:
+    parts: list[Expression | Template | None] = [rule.remedy, rule.applies, *rule.lets.values()]
+    for level in rule.levels:
+        parts += [level.when, level.message, level.worst]
+    for detail in rule.details:
+        parts += [detail.text, detail.when]
+    for rerun in rule.reruns:
+        parts += [rerun.when, *rerun.options.values()]
+    return {name for part in parts if part for name in part.names}
+
+
+def compile_rule(
+    data: dict[str, Any],
+    family: str,
+    is_builtin: bool,
+    shared_thresholds: Mapping[str, float] | None = None,
+) -> Rule:
+    """Compile a rule that conforms to the schema. It keeps the shared thresholds that it uses."""
+    stated = data.get("thresholds", {})
+    shared = {name: n for name, n in (shared_thresholds or {}).items() if name not in stated}
+    rule = _compile({**data, "thresholds": stated | shared}, family, is_builtin)
+    used = _names_used(rule)
+    return replace(
+        rule, thresholds=stated | {name: shared[name] for name in shared if name in used}
+    )
+
+
+def _compile(data: dict[str, Any], family: str, is_builtin: bool) -> Rule:
     types = {
         name: TYPE_OF_UNIT.get(quantity.unit, NUMBER)
         for name, quantity in QUANTITIES.items()

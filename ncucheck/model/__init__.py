@@ -1,1 +1,1 @@
-"""A profile, a finding and an expectation: the types that every later layer shares."""
+"""Profiles and every result, as plain data."""

@@ -60,7 +60,15 @@ class Cells:
         return 0 if self.lines is None else int(self.lines[row, column])
 
 
-@dataclass(eq=False, repr=False)
+@dataclass(frozen=True)
+class LeftOut:
+    """A row or a column of a person's table that was not read."""
+
+    line: int
+    what: str
+
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Profile:
     """What `ncucheck.load` returns. Only `path`, `len()` and `to_dataframe()` are public."""
 
@@ -74,8 +82,7 @@ class Profile:
     unreadable: dict[str, tuple[str, int]]  # metric: the cause and its line
     is_report: bool = False
     is_export: bool = False  # written by ncucheck export, so a copy of another profile's values
-    # The rows and columns of a person's table that were not read: each one's line, and what it was.
-    left_out: list[tuple[int, str]] = field(default_factory=list)
+    left_out: list[LeftOut] = field(default_factory=list)
 
     def __len__(self) -> int:
         return len(self.launches)

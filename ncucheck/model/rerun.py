@@ -3,10 +3,12 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from ncucheck.base.records import INTERNAL
 from ncucheck.model.profile import Launch
+from ncucheck.nsight.ncu_command import command_line
 
 
-class Remeasure(NamedTuple):
+class RerunRequest(NamedTuple):
     """What one finding asks of the next ncu run."""
 
     launch: Launch
@@ -20,12 +22,20 @@ class Remeasure(NamedTuple):
     reads_too_little: bool = False  # for a hit rate of its reads, as when it only stores
 
 
-@dataclass
+@dataclass(frozen=True)
 class Rerun:
-    """One command that measures a file's doubted figures again."""
+    """One command that measures a file's doubted values again."""
 
-    command: str
+    arguments: list[str]  # starting with "ncu"
     passes: int | None = None  # None where it depends on metrics that are not in the pass table
     measures: list[str] = field(default_factory=list)  # empty for the whole profile
     # For a command that stands in for the one before it: when to use it.
     fallback_when: str | None = None
+    for_windows: bool = field(default=False, metadata=INTERNAL)
+
+    DERIVED = ("command",)
+
+    @property
+    def command(self) -> str:
+        """The arguments, quoted for the shell of the system that made the profile."""
+        return command_line(self.arguments, self.for_windows)

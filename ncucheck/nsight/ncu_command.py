@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
 
@@ -98,8 +99,11 @@ class NcuCommand:
             return self.response_files
         return [*self.response_files, self.get("--config-file-path") or "config.ncu-cfg"]
 
-    def line(self, for_windows: bool = False) -> str:
-        """As it is typed into a POSIX shell, or into cmd.exe."""
-        own = [word for option in self.options for word in option if word is not None]
-        words = ["ncu", *self.response_files, *own, *self.program]
-        return " ".join(map(quoted_for_cmd, words)) if for_windows else shlex.join(words)
+    def arguments(self) -> list[str]:
+        options = [word for option in self.options for word in option if word is not None]
+        return ["ncu", *self.response_files, *options, *self.program]
+
+
+def command_line(arguments: Sequence[str], for_windows: bool = False) -> str:
+    """Quote a command as it is typed into a POSIX shell, or into cmd.exe."""
+    return " ".join(map(quoted_for_cmd, arguments)) if for_windows else shlex.join(arguments)

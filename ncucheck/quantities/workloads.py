@@ -17,7 +17,7 @@ from ncucheck.quantities.core import (
     quietly,
 )
 from ncucheck.quantities.groups import Groups
-from ncucheck.quantities.launch import CYCLES, DURATION, INSTRUCTIONS
+from ncucheck.quantities.run.launch import CYCLES, DURATION, INSTRUCTIONS
 
 
 class Measure(NamedTuple):

@@ -10,7 +10,6 @@ from ncucheck.base.errors import naming
 from ncucheck.model.profile import Profile
 from ncucheck.readers import limits, refusals
 from ncucheck.readers.document import CutOff, Document
-from ncucheck.readers.look_ahead import LookAhead
 from ncucheck.readers.source import Lines
 from ncucheck.readers.text import read_text
 from ncucheck.readers.unpacking import Progress, read_chunks
@@ -32,7 +31,7 @@ def read_profile(
             return read_stream(sys.stdin.buffer, path, decimal, progress, time_unit)
         with Path(path).open("rb") as file:
             limits.enforce(os.fstat(file.fileno()).st_size, limits.FILE_BYTES, "bytes in a file")
-            return read_stream(file, path, decimal, progress, time_unit, Path(path).is_file())
+            return read_stream(file, path, decimal, progress, time_unit)
 
 
 def read_stream(
@@ -41,14 +40,12 @@ def read_stream(
     decimal: str | None = None,
     progress: Progress | None = None,
     time_unit: str | None = None,
-    may_reopen: bool = False,
 ) -> Profile:
-    ahead = LookAhead(file, path if may_reopen else None)
-    chunks = ahead.watch(read_chunks(file, progress))
+    chunks = read_chunks(file, progress)
     head = next(chunks, b"")
     if head.startswith(REPORT_MAGIC):
-        from ncucheck.readers.layouts.report import read_report  # protobuf is slow to import
+        from ncucheck.readers.ncu.report import read_report  # protobuf is slow to import
 
-        return read_report(head, chunks, path, ahead)
+        return read_report(head, chunks, path)
     refusals.refuse_containers(head)
-    return read_text(Document(Lines(chain([head], chunks)), time_unit, ahead), path, decimal)
+    return read_text(Document(Lines(chain([head], chunks)), time_unit), path, decimal)

@@ -65,10 +65,6 @@ class Builder:
     def cell_count(self) -> int:
         return self._converted_count + len(self.texts)
 
-    @property
-    def column_count(self) -> int:
-        return len(self._metrics)
-
     def ncu_fields(self) -> list[Field]:
         return [f for f in self._field_list if is_metric_name(f.metric) or f.metric.endswith("[%]")]
 

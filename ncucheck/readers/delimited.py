@@ -30,12 +30,14 @@ def split(line: str, delimiter: str) -> list[str]:
         return [cell.strip().strip("*`").replace("\\_", "_") for cell in cells]
     if '"' not in line:
         return line.split(delimiter)
-    if len(line) > csv.field_size_limit():
-        csv.field_size_limit(2 * limits.LINE_CHARS)
+    # A cell can be longer than the csv module allows, and the limit is the whole process's.
+    usual_limit = csv.field_size_limit(max(len(line), csv.field_size_limit()))
     try:
         return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
     except csv.Error:  # a stray quote joined two lines
         return line.split(delimiter)
+    finally:
+        csv.field_size_limit(usual_limit)
 
 
 @dataclass

@@ -2,13 +2,11 @@
 
 import dataclasses
 import math
-from collections.abc import Callable, Iterator
 
-from ncucheck.base.errors import InputError
-from ncucheck.model.profile import Launch, Profile
+from ncucheck.base.errors import ErrorCode, InputError
+from ncucheck.model.profile import Launch, LeftOut, Profile
 from ncucheck.readers.builder import Builder
 from ncucheck.readers.cells.fields import describe
-from ncucheck.readers.look_ahead import LookAhead
 from ncucheck.readers.run_log import RunLog
 from ncucheck.readers.source import Lines
 
@@ -16,9 +14,13 @@ from ncucheck.readers.source import Lines
 class BrokenTable(InputError):
     """A table that cannot be read from some line on."""
 
+    code = ErrorCode.CUT_OFF
+
 
 class CutOff(InputError):
     """A table that ends early, after whole rows. `profile` holds what came before the cut."""
+
+    code = ErrorCode.CUT_OFF
 
     def __init__(self, cause: str, line: int | None, profile: Profile) -> None:
         super().__init__(cause, line)
@@ -34,16 +36,16 @@ def known_cc(launch: Launch) -> float | None:
 
 
 class Document:
-    def __init__(self, lines: Lines, time_unit: str | None, ahead: LookAhead) -> None:
-        self.lines, self._ahead = lines, ahead
-        # Set by the layout being read: a quick test that at most one line of a launch passes.
-        self.marks_a_launch: Callable[[str], object] = lambda line: False
+    def __init__(self, lines: Lines, time_unit: str | None) -> None:
+        self.lines = lines
         self.builder = Builder(time_unit)
         self.log = RunLog()
         self.has_ncu_heading = False
         self.has_ncu_labels = False  # in a header, whose rows may yet prove unreadable
         self.left_out: list[tuple[int, str]] = []
         self.is_export = False
+        # Why the first table or value that names a metric could not be read.
+        self.first_unread: InputError | None = None
         self.unfixed_rows: set[int] = set()
 
     @property
@@ -57,12 +59,7 @@ class Document:
         launch.settings = self.log.run.settings
         row = self.builder.start(launch)
         self.log.run.rows.append(row)
-        self._ahead.note_launch(row + 1, self.builder.column_count, self._count_launches)
         return row
-
-    def _count_launches(self, chunks: Iterator[bytes]) -> Iterator[int]:
-        for batch in Lines(chunks).batches:
-            yield len(list(filter(self.marks_a_launch, batch)))
 
     def finish(self, path: str, decimal: str | None) -> Profile:
         launches = self.builder.launches
@@ -77,9 +74,8 @@ class Document:
         for launch in (launches[row] for row in self.unfixed_rows):
             launch.settings = dataclasses.replace(launch.settings, unfixed_frequencies=True)
         profile = self.builder.finish(path, decimal)
-        profile.is_export = self.is_export
-        profile.left_out = sorted(self.left_out, key=lambda entry: entry[0])
-        return profile
+        left_out = [LeftOut(*entry) for entry in sorted(self.left_out, key=lambda entry: entry[0])]
+        return dataclasses.replace(profile, is_export=self.is_export, left_out=left_out)
 
 
 class LaunchSizes:

@@ -1,9 +1,8 @@
 """Bounds above any real profile, so that a damaged or hostile file is refused quickly."""
 
-from ncucheck.base.errors import InputError
+from ncucheck.base.errors import ErrorCode, InputError
 
 FILE_BYTES = 4 << 30
-EXPANSION, ANY_EXPANSION_BYTES = 3_000, 8 << 20  # gzip cannot reach this, but zstd can
 LINE_CHARS = 16 << 20
 MESSAGE_BYTES = 512 << 20
 METRICS = 20_000
@@ -16,7 +15,7 @@ MADE_CELLS = 2_000_000
 
 
 class OverLimit(InputError):
-    pass
+    code = ErrorCode.OVER_LIMIT
 
 
 def enforce(count: int, limit: int, what: str, line: int | None = None) -> None:

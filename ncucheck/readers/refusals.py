@@ -2,7 +2,7 @@
 
 import re
 
-from ncucheck.base.errors import ForeignFile, InputError
+from ncucheck.base.errors import ErrorCode, ForeignFile, InputError
 from ncucheck.readers.document import Document
 from ncucheck.readers.remains import first_remains
 from ncucheck.readers.source import Numbered
@@ -65,13 +65,6 @@ LOGGED_CAUSES = [
     ),
 ]
 OWN_OUTPUT = "ncucheck's own output, not a profile"
-OWN_LINE = re.compile(
-    r"\W*(?:footnotesize )?Methods: Profiled with NVIDIA Nsight Compute"
-    r"|<testsuites name=\"ncucheck\""
-    r"|Comparison: |Fires as:$"
-    r"|(?:[0-9,]+ files?, )?[0-9,]+ launch(?:es)?\b.*: .* rules? ran\b"
-    r"|.{1,300}: (?:error|warning|note|unchecked)\[[a-z0-9-]+\]"
-)
 CONTAINERS = [
     (
         rb"PK\x03\x04.*(?:xl/workbook|xl/worksheets/|opendocument\.spreadsheet)|\xd0\xcf\x11\xe0",
@@ -100,13 +93,6 @@ def refuse_other_tools(head: list[str]) -> None:
             raise ForeignFile(cause)
 
 
-def refuse_own_output(head: list[str], lines: list[Numbered]) -> None:
-    """Raise if a text is a report of ncucheck's, and not a write-up that quotes one."""
-    has_title = any(re.match(r"#+ (?!ncucheck)", line) for line in head)
-    if not has_title and any(OWN_LINE.match(line) for _, line in lines[:40] + lines[-40:]):
-        raise ForeignFile(OWN_OUTPUT)
-
-
 def refuse_other_counters(metrics: list[str]) -> None:
     """Raise if a table under ncu's header holds another vendor's counters."""
     if re.search(AMD_COUNTERS, " ".join(metrics)):
@@ -121,13 +107,14 @@ def no_results(
     for marker, cause in LOGGED_CAUSES:
         for _, text, line in log.messages:
             if marker.lower() in text.lower():
-                return InputError(cause, line)
+                return InputError(cause, line, ErrorCode.RUN_FAILED)
     if errors:
         text, line = errors[0]
         return InputError(
             f"an ncu log with no results: the run failed ({text[:200].rstrip('.')}); "
             "mend that and profile again",
             line,
+            ErrorCode.RUN_FAILED,
         )
     for _, text, line in log.messages:
         if text.startswith("Report:"):
@@ -144,10 +131,8 @@ def no_results(
     if log.messages:
         return InputError("an ncu log with no launches in it; the run may have been cut off")
     remains = first_remains(unread)
-    for line, note in document.left_out:
-        if note.startswith(("a table: ", "a line: ", "the value of")):
-            kind = InputError if remains or note.startswith("a table: ") else ForeignFile
-            return kind(f"no figure of ncu's could be read; left out {note}", line)
+    if unread_part := document.first_unread:
+        return InputError(unread_part.cause, unread_part.line) if remains else unread_part
     if remains:
         return InputError(
             f"it has {remains[1]}, but no values that can be read: if it is cut off or damaged, "

@@ -14,21 +14,13 @@ from ncucheck.readers.unpacking import DamagedBytes
 NCU_TRACES = re.compile(
     r"Metric Name|==PROF==|\b(?:launch|gpu|lts|sm|dram)__|Occupancy|Hit Rate|hit_rate"
 )
-STRAY_NULS = 2
-# What ncu's headings turn into where a file in UTF-16 goes on in bytes, or a byte out of step.
-GARBLED_HEADINGS = re.compile(
-    "|".join(
-        re.escape(data.decode("utf-16-le", "ignore"))
-        for word in ('"ID","Process', "Metric Name", "==PROF==")
-        for data in (word.encode(), word[1:].encode(), word.encode("utf-16-be"))
-    )
-)
+# A program may print a stray NUL. Two together, or two a letter apart, are not text.
+NOT_TEXT = re.compile(r"\0.?\0", re.DOTALL)
 # A byte that cannot be decoded stays in the text as an escape, which no number or unit matches.
 # Only two mean something in a value, and they are the same in the Windows code pages.
 ESCAPES = {r"\xb5": "\u00b5", r"\xa0": "\u00a0"}
 # A web page makes every space a no-break one. Between digits it may group thousands, and stays.
 PASTED_SPACE = re.compile(r"\u00a0(?:(?<![0-9].)|(?![0-9]))")
-STRAY_LAST_BYTE = re.compile(r"\\x[01][0-9a-f]$")  # PowerShell can leave one after UTF-16
 TERMINAL_CODES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 
 Numbered = tuple[int, str]
@@ -53,35 +45,22 @@ class Lines:
             limits.enforce(longest, limits.LINE_CHARS, "characters in a line", count + 1)
             count += len(lines)
             yield lines
-        if partial := STRAY_LAST_BYTE.sub("", partial):
+        if partial:
             self.unterminated = 0 if newlines.decode("", final=True) else count + 1
             yield [partial]
 
 
 def _cleaned(text: str, lines_before: int) -> str:
-    if "\0" in text:
-        text = _without_nuls(text, lines_before)
-    if not text.isascii() and GARBLED_HEADINGS.search(text):
-        raise DamagedBytes("files in different encodings were joined; check each by itself")
+    if "\0" in text and (nuls := NOT_TEXT.search(text)):
+        if lines_before == 0 and not NCU_TRACES.search(text.replace("\0", "")):
+            raise ForeignFile("binary data that is not an Nsight Compute report")
+        raise DamagedBytes(
+            "NUL bytes in the text: the file is damaged, or else it is in UTF-32 or in "
+            "UTF-16 with no byte order mark, and needs saving as UTF-8",
+            lines_before + 1 + text.count("\n", 0, nuls.start()),
+        )
     for escape, character in ESCAPES.items() if "\\" in text else ():
         text = text.replace(escape, character)
     if "\u00a0" in text:
         text = PASTED_SPACE.sub(" ", text)
     return text.replace("\ufeff", "")  # concatenated files have byte order marks in the middle
-
-
-def _without_nuls(text: str, lines_before: int) -> str:
-    """A program may print a stray NUL; many, or one in a row of results, mean binary data."""
-    cleaned = text.replace("\0", "")
-    for number, line in enumerate(text.split("\n"), lines_before + 1):
-        if "\0" in line and (
-            len(text) - len(cleaned) > STRAY_NULS or '","' in line or NCU_TRACES.search(line)
-        ):
-            if lines_before == 0 and not NCU_TRACES.search(cleaned):
-                raise ForeignFile("binary data that is not an Nsight Compute report")
-            raise DamagedBytes(
-                "NUL bytes in the text: the file is damaged, or else it is in UTF-32 or in "
-                "UTF-16 with no byte order mark, and needs saving as UTF-8",
-                number,
-            )
-    return cleaned

@@ -9,14 +9,14 @@ from ncucheck.model.profile import Profile
 from ncucheck.readers import limits, refusals
 from ncucheck.readers.delimited import Header, Table
 from ncucheck.readers.document import BrokenTable, CutOff, Document, cut_off
-from ncucheck.readers.layouts.console import Console
-from ncucheck.readers.layouts.gui_raw import GuiRaw
-from ncucheck.readers.layouts.long_csv import LongCsv
-from ncucheck.readers.layouts.session_page import SessionPage
-from ncucheck.readers.layouts.wide_csv import WideCsv
-from ncucheck.readers.made import json_text
-from ncucheck.readers.made.json_tables import json_passages
-from ncucheck.readers.made.prose import add_passages, holds_figures, passages_in
+from ncucheck.readers.ncu.console import Console
+from ncucheck.readers.ncu.gui_raw import GuiRaw
+from ncucheck.readers.ncu.long_csv import LongCsv
+from ncucheck.readers.ncu.session_page import SessionPage
+from ncucheck.readers.ncu.wide_csv import WideCsv
+from ncucheck.readers.pasted import json_text
+from ncucheck.readers.pasted.json_tables import json_passages
+from ncucheck.readers.pasted.prose import add_passages, holds_figures, passages_in
 from ncucheck.readers.source import Numbered
 from ncucheck.readers.unpacking import DamagedBytes
 
@@ -116,7 +116,6 @@ def _read_into(document: Document, walk: _Walk, values: list[Any] | None) -> Non
         )
     walk.run()
     if not document.builder.launches:
-        refusals.refuse_own_output(walk.head, walk.unclaimed)
         refusals.refuse_other_tools([] if document.log.messages else walk.head)
     add_passages(passages_in(walk.unclaimed), document)
 

@@ -2,24 +2,21 @@
 
 import gzip
 import io
+import sys
 import zlib
 from collections.abc import Callable, Iterator
-from itertools import chain
-from typing import TYPE_CHECKING, BinaryIO
+from typing import Any, BinaryIO
 
-from ncucheck.base.errors import InputError
+from ncucheck.base.errors import ErrorCode, InputError
 from ncucheck.readers import limits
 
-if TYPE_CHECKING:
-    from _typeshed import WriteableBuffer
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
 
 CHUNK = 1 << 16  # small enough to stay in the cache while it is split into lines
 GZIP, ZSTD = b"\x1f\x8b", b"\x28\xb5\x2f\xfd"
-CUT_OFF = "the compressed data is cut off; copy or compress the file again"
-TOO_DENSE = (
-    f"it expands over the limit of {limits.EXPANSION:,} times its size, as no real profile does; "
-    "unpack it to check it anyway"
-)
 
 Progress = Callable[[int], None]
 
@@ -28,78 +25,28 @@ class DamagedBytes(InputError):
     """A fault that says nothing of whose file it is."""
 
 
-class _ChunkFile(io.RawIOBase):
-    """Chunks of any size, as a file."""
-
-    def __init__(self, chunks: Iterator[bytes]) -> None:
-        self._chunks, self._current = chunks, io.BytesIO()
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: "WriteableBuffer") -> int:
-        while not (count := self._current.readinto(buffer)):
-            if (chunk := next(self._chunks, None)) is None:
-                break
-            self._current = io.BytesIO(chunk)
-        return count
+def _decompressed(file: Any) -> Any:
+    stream = file if hasattr(file, "peek") else io.BufferedReader(file)
+    if stream.peek(len(GZIP)).startswith(GZIP):
+        stream = gzip.open(stream)  # noqa: SIM115
+    # ncu's compressed report may have been gzipped as well.
+    return zstd.open(stream) if stream.peek(len(ZSTD)).startswith(ZSTD) else stream
 
 
 def read_chunks(file: BinaryIO, progress: Progress | None) -> Iterator[bytes]:
     """Yield the file's decompressed content. Only the last chunk is short."""
-    chunks = _chunks_of(file, progress)
-    for _ in range(2):  # a compressed report, gzipped
-        first = next(chunks, b"")
-        chunks = chain([first], chunks)
-        if first.startswith(GZIP):
-            chunks = _gunzip(chunks)
-        elif first.startswith(ZSTD):
-            chunks = _chunks_of(io.BufferedReader(_ChunkFile(_unzstd(chunks))))
-    total = 0
-    for chunk in chunks:
-        total += len(chunk)
-        limits.enforce(total, limits.FILE_BYTES, "bytes in a file")
-        yield chunk
-
-
-def _chunks_of(
-    file: BinaryIO | io.BufferedIOBase, progress: Progress | None = None
-) -> Iterator[bytes]:
-    while chunk := file.read(CHUNK):
-        if progress:
-            progress(len(chunk))
-        yield chunk
-
-
-def _gunzip(chunks: Iterator[bytes]) -> Iterator[bytes]:
+    total = position = 0
     try:
-        yield from _chunks_of(gzip.GzipFile(fileobj=io.BufferedReader(_ChunkFile(chunks))))
+        stream = _decompressed(file)
+        while chunk := stream.read(CHUNK):
+            total += len(chunk)
+            limits.enforce(total, limits.FILE_BYTES, "bytes in a file")
+            if progress and file.seekable():
+                progress(file.tell() - position)
+                position = file.tell()
+            yield chunk
     except EOFError:
-        raise DamagedBytes(CUT_OFF) from None
-    except (gzip.BadGzipFile, zlib.error) as error:
+        cause = "the compressed data is cut off; copy or compress the file again"
+        raise DamagedBytes(cause, code=ErrorCode.CUT_OFF) from None
+    except (gzip.BadGzipFile, zlib.error, zstd.ZstdError) as error:
         raise DamagedBytes(f"the compressed data is damaged ({error})") from None
-
-
-def _unzstd(chunks: Iterator[bytes]) -> Iterator[bytes]:
-    """zstandard's own file reader takes a cut-off stream for a whole one."""
-    import zstandard
-
-    step = 512  # small steps bound what one call can expand to
-    decompressor = zstandard.ZstdDecompressor()
-    frame, taken, given = decompressor.decompressobj(), 0, 0
-    for data in (chunk[at : at + step] for chunk in chunks for at in range(0, len(chunk), step)):
-        taken += len(data)
-        while data:
-            frame = decompressor.decompressobj() if frame.eof else frame
-            try:
-                output = frame.decompress(data)
-            except zstandard.ZstdError as error:
-                raise DamagedBytes(f"the compressed data is damaged ({error})") from None
-            if (
-                given := given + len(output)
-            ) > limits.ANY_EXPANSION_BYTES and given > limits.EXPANSION * taken:
-                raise DamagedBytes(TOO_DENSE)
-            yield output
-            data = frame.unused_data if frame.eof else b""
-    if not frame.eof:
-        raise DamagedBytes(CUT_OFF)

@@ -1,22 +1,4 @@
-"""Output formats. Names from a profile are data in every one of them, never markup."""
+"""Turns results into output: a folder for each command, and a file for each format.
 
-from importlib import import_module
-
-from ncucheck.model.report import Report
-
-# Each is a module here with `render(report) -> str`, imported only when it is asked for.
-FORMATS = {
-    "text": "text",
-    "json": "json_report",
-    "sarif": "sarif",
-    "github": "github",
-    "gitlab": "gitlab",
-    "junit": "junit",
-    "markdown": "markdown",
-}
-FOR_PEOPLE = ("text", "markdown")  # these fold what matters little, and take `verbose`
-
-
-def render(name: str, report: Report, verbose: bool = False) -> str:
-    module = import_module(f"{__name__}.{FORMATS[name]}")
-    return str(module.render(report, verbose) if name in FOR_PEOPLE else module.render(report))
+Names from a profile are data in every format, never markup.
+"""

@@ -2,14 +2,14 @@
 
 import csv
 import io
-import json
 import math
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
 from ncucheck.base.formatting import printable
+from ncucheck.model.files import Inputs
 from ncucheck.model.profile import Profile
-from ncucheck.reporters.json_report import SCHEMA_VERSION
+from ncucheck.reporters.json_format import error_fields, json_lines
 
 FORMULA_STARTS = ("=", "+", "-", "@")
 
@@ -23,16 +23,18 @@ def _launches(profile: Profile) -> Iterator[tuple[int, str, dict[str, float | st
         yield row if launch.id is None else launch.id, launch.kernel, profile.metrics_of(row)
 
 
-def as_json(profiles: Sequence[Profile], error: str | None = None) -> Iterator[str]:
-    yield f'{{"schema_version": {SCHEMA_VERSION}, "error": {json.dumps(error)}, "launches": ['
-    separator = "\n"
-    for profile in profiles:
-        for launch_id, kernel, metrics in _launches(profile):
-            values = {metric: _value(value) for metric, value in metrics.items()}
-            entry = {"path": profile.path, "id": launch_id, "kernel": kernel, "metrics": values}
-            yield separator + json.dumps(entry)
-            separator = ",\n"
-    yield "\n]}\n"
+def as_json(inputs: Inputs) -> Iterator[str]:
+    launches = (
+        {
+            "path": profile.path,
+            "id": launch_id,
+            "kernel": kernel,
+            "metrics": {metric: _value(value) for metric, value in metrics.items()},
+        }
+        for profile in inputs.profiles
+        for launch_id, kernel, metrics in _launches(profile)
+    )
+    return json_lines({**error_fields(inputs.files), "launches": launches})
 
 
 def _cell(value: float | str) -> str:

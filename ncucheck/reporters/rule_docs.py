@@ -7,11 +7,11 @@ from collections.abc import Iterable
 from typing import Any
 
 from ncucheck.base.formatting import printable
-from ncucheck.engine.collection import metrics_for
 from ncucheck.engine.rule import Rule
 from ncucheck.engine.template import PLACEHOLDER
 from ncucheck.model.severity import rank
 from ncucheck.quantities import QUANTITIES
+from ncucheck.reruns.metric_lists import metrics_for
 
 FAMILY_TITLES = {
     "impossible": "Impossible or failed",

@@ -1,1 +1,0 @@
-"""Answers beyond findings: verdicts, comparisons, peaks and rooflines."""

@@ -1,1 +1,0 @@
-"""What the analyses answer. Reporters may know these types, but not the analyses themselves."""

@@ -1,0 +1,1 @@
+"""`check`: runs the rules, then applies expectations, suppressions and the baseline."""

@@ -1,0 +1,72 @@
+"""Every active rule, evaluated over one profile."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ncucheck.base.errors import naming
+from ncucheck.config.config import Config
+from ncucheck.engine.evaluate import NOT_APPLICABLE, UNCHECKED, Outcome, evaluate
+from ncucheck.engine.findings import finding_on, fired_by_kernel
+from ncucheck.engine.rule import Rule
+from ncucheck.model.files import FileResult, Unchecked
+from ncucheck.model.profile import Profile
+from ncucheck.model.report import Finding, worst_first
+from ncucheck.nsight.kernel_names import distinct_names
+from ncucheck.quantities import Quantities
+from ncucheck.quantities.core import median, quietly
+from ncucheck.quantities.workloads import time_shares
+from ncucheck.reruns.requests import requests_of
+
+
+@dataclass(frozen=True)
+class Assessment:
+    quantities: Quantities
+    outcomes: list[Outcome]
+    findings: list[Finding]  # worst first
+    result: FileResult
+
+
+def quantities_of(profile: Profile, config: Config) -> Quantities:
+    included = None
+    if config.include_kernels or config.exclude_kernels:
+        kernels = [launch.kernel for launch in profile.launches]
+        wanted = set(filter(config.includes_kernel, set(kernels)))
+        included = np.array([kernel in wanted for kernel in kernels])
+    return Quantities(profile, config.expectations_for(profile.path), included)
+
+
+def assess(q: Quantities, rules: Iterable[Rule], file: FileResult | None = None) -> Assessment:
+    """Run the rules. `file` is what reading the profile gave, to which the result adds."""
+    with naming(q.profile.path), quietly():
+        outcomes = evaluate(rules, q)
+        findings = [
+            finding_on(outcome, kernel, rows, requests_of(outcome, rows))
+            for outcome in outcomes
+            for kernel, rows in fired_by_kernel(outcome).items()
+        ]
+        result = _result(q, outcomes, file or FileResult(q.profile.path, q.count))
+        return Assessment(q, outcomes, worst_first(findings), result)
+
+
+def _result(q: Quantities, outcomes: list[Outcome], file: FileResult) -> FileResult:
+    checked, unchecked = [], []
+    for outcome in outcomes:
+        if count := outcome.count(UNCHECKED):
+            unchecked.append(Unchecked(outcome.rule.id, outcome.missing(), count))
+        elif outcome.count(NOT_APPLICABLE) < q.count:
+            checked.append(outcome.rule.id)
+    clock = median(q["steady_clock"])
+    has_findings = any(outcome.fired.any() for outcome in outcomes)
+    return replace(
+        file,
+        checked=checked,
+        unchecked=unchecked,
+        excluded_launches=q.count - int(q.included.sum()),
+        clock_mhz=round(clock / 1e6, 1) if 0 < clock < math.inf else None,
+        cc=float(q["cc"][0]),
+        kernel_names=distinct_names([launch.kernel for launch in q.launches]),
+        time_shares=time_shares(q) if has_findings else {},
+    )

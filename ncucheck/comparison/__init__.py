@@ -1,0 +1,1 @@
+"""`compare`: matches two profiles, and gives the speed-up and the gate's result."""

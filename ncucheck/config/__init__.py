@@ -1,0 +1,1 @@
+"""A run's settings, frozen once the flags are applied."""

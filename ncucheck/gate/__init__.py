@@ -1,1 +1,0 @@
-"""Which files are checked, under which config, and what is already known about them."""

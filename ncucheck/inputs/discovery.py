@@ -1,0 +1,153 @@
+"""Expands the paths that a user gives into the files to read, and says what that passes over."""
+
+# pathlib's tests raise on a name that is too long or a closed folder, where os.path's say no and
+# leave it to the reader to name the cause.
+# ruff: noqa: PTH110, PTH112, PTH113
+
+import glob
+import os
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import NamedTuple
+
+from ncucheck.base.patterns import real_path
+from ncucheck.config.config import Config
+from ncucheck.model.files import EXCLUDED, LINKED_FOLDER, PassedOver
+from ncucheck.model.profile import Profile
+
+# In a folder, content decides among these; source code, notes and images are left alone.
+SUFFIXES = {
+    *(".ncu-rep", ".ncu-repz", ".nsight-cuprof-report"),
+    *(".csv", ".tsv", ".txt", ".log", ".out", ".ipynb"),
+}
+COMPRESSED = {".gz", ".zst"}
+UNSEARCHED = {"node_modules", "site-packages", "__pycache__"}
+
+
+class Candidate(NamedTuple):
+    path: str
+    is_from_folder: bool = False
+    profile: Profile | None = None  # where the caller has already read it
+
+
+@dataclass(frozen=True)
+class Survey:
+    """The files behind what a user named, none of which has been opened yet."""
+
+    candidates: list[Candidate]
+    passed_over: list[PassedOver]
+    named: dict[str, list[str]]  # each path or pattern as it was given, and its candidates' paths
+    folders: list[str]  # those of `named` that are folders
+
+
+def is_searched(folder_name: str) -> bool:
+    return folder_name[0] != "." and folder_name not in UNSEARCHED
+
+
+def is_profile_name(name: str) -> bool:
+    path = Path(name.lower())
+    return (Path(path.stem) if path.suffix in COMPRESSED else path).suffix in SUFFIXES
+
+
+class _Walker:
+    """Walks folders without following links, and remembers the links that it met."""
+
+    def __init__(self) -> None:
+        self._links: list[str] = []
+        self._visited: set[Path] = set()
+
+    def unfollowed_links(self) -> list[str]:
+        return [link for link in dict.fromkeys(self._links) if real_path(link) not in self._visited]
+
+    def _walk(self, top: Path, unreadable: list[OSError]) -> Iterator[tuple[Path, list[str]]]:
+        for parent, folders, names in os.walk(top, onerror=unreadable.append):
+            folders[:] = sorted(filter(is_searched, folders))
+            self._visited.add(real_path(parent))
+            self._links += filter(os.path.islink, (str(Path(parent, name)) for name in folders))
+            yield Path(parent), sorted(names)
+
+    def files(self, folder: str) -> Iterator[str]:
+        unreadable: list[OSError] = []
+        for parent, names in self._walk(Path(folder), unreadable):
+            for path in (str(parent / name) for name in names if is_profile_name(name)):
+                # A pipe is left alone; a broken link is reported.
+                if os.path.isfile(path) or not os.path.exists(path):
+                    yield path
+        yield from (os.fspath(error.filename) for error in unreadable)  # reading names the cause
+
+    def expand(self, given: str) -> list[str]:
+        # Windows shells and CI settings pass patterns on unexpanded.
+        if os.path.lexists(given) or not any(mark in given for mark in "*?["):
+            return [given]
+        return sorted(set(self._matches(Path(given).parts))) or [given]
+
+    def _matches(self, parts: tuple[str, ...]) -> Iterator[str]:
+        """glob's own `**` follows links, round and round."""
+        star = parts.index("**") if "**" in parts else len(parts)
+        heads = glob.glob(str(Path(*parts[:star])))  # noqa: PTH207
+        if star == len(parts):
+            yield from heads
+            return
+        for head in filter(os.path.isdir, heads):
+            unreadable: list[OSError] = []
+            for folder, _ in self._walk(Path(head), unreadable):
+                yield from self._matches((glob.escape(str(folder)), *(parts[star + 1 :] or "*")))
+            yield from (os.fspath(error.filename) for error in unreadable)
+
+
+def _place(path: str) -> Path:
+    """Give the same path for each way of naming a file."""
+    return real_path(Path(path).parent) / Path(path).name
+
+
+def _numbered(profile: Profile, taken: Counter[str]) -> Candidate:
+    """Tell apart the profiles of one path, which a script may write and load again and again."""
+    taken[profile.path] += 1
+    if taken[profile.path] > 1:
+        profile = replace(profile, path=f"{profile.path} ({taken[profile.path]})")
+    return Candidate(profile.path, profile=profile)
+
+
+def survey(sources: Sequence[str | Profile], config: Config, filters_named: bool = False) -> Survey:
+    """Find the files, in the order given.
+
+    The config's `include` and `exclude` apply within folders and patterns, and with
+    `filters_named` also to a file that is named outright.
+    """
+    walker = _Walker()
+    found: dict[Path, Candidate] = {}
+    places: dict[str, list[Path]] = {}
+    for given in (source for source in sources if isinstance(source, str)):
+        places[given] = []
+        for path in walker.expand(given):
+            is_folder = path != "-" and os.path.isdir(path)
+            for file in walker.files(path) if is_folder else [path]:
+                places[given].append(place := _place(file))
+                if place not in found or not is_folder:
+                    found[place] = Candidate(file, is_folder)
+
+    def is_wanted(candidate: Candidate) -> bool:
+        if candidate.path in places and not filters_named:
+            return True
+        # A mistyped path is outside `include` too, and must not pass for that reason.
+        is_absent = not candidate.is_from_folder and not os.path.lexists(candidate.path)
+        return is_absent or config.includes_path(candidate.path)
+
+    wanted = {place: candidate for place, candidate in found.items() if is_wanted(candidate)}
+    named = {
+        given: [wanted[place] for place in its_places if place in wanted]
+        for given, its_places in places.items()
+    }
+    taken = Counter(candidate.path for candidate in wanted.values())
+    candidates: list[Candidate] = []
+    for source in dict.fromkeys(sources):
+        candidates += named[source] if isinstance(source, str) else [_numbered(source, taken)]
+    return Survey(
+        list(dict.fromkeys(candidates)),
+        [PassedOver(found[place].path, EXCLUDED) for place in found if place not in wanted]
+        + [PassedOver(link, LINKED_FOLDER) for link in walker.unfollowed_links()],
+        {given: [candidate.path for candidate in its] for given, its in named.items()},
+        [given for given in named if given != "-" and os.path.isdir(given)],
+    )

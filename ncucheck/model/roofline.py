@@ -1,0 +1,150 @@
+"""The points and roofs of a roofline."""
+
+import math
+from dataclasses import dataclass, field
+
+from ncucheck.base.records import INTERNAL
+from ncucheck.model.files import FileResult, PassedOver
+from ncucheck.model.result import NOT_CHECKED, PASSED
+
+
+@dataclass(frozen=True)
+class Remark:
+    """Something to know about a point or a speed-up. In JSON it is its text."""
+
+    message: str
+    rule: str | None = None
+
+    def __str__(self) -> str:
+        return f"{self.rule}: {self.message}" if self.rule else self.message
+
+
+@dataclass(frozen=True)
+class Point:
+    """One launch, at one precision and one level of memory."""
+
+    path: str
+    kernel: str
+    launch: int
+    precision: str
+    level: str
+    gflops: float
+    intensity: float  # infinite where the level saw no traffic
+    duration_ns: float
+    roof_gflops: float = math.nan  # at the measured clock
+    rated_roof_gflops: float = math.nan
+    roof_gbps: float = math.nan
+    bound: str = ""  # "compute", or the level whose roof is lowest for this launch
+    headroom: float = math.nan  # to the lowest roof
+    nvtx: str = ""
+    doubts: list[Remark] = field(default_factory=list)
+    notes: list[Remark] = field(default_factory=list)
+    tensor_type: str | None = None
+    is_estimate: bool = False
+    gflops_low: float = math.nan  # an estimate's range
+    gflops_high: float = math.nan
+    # A sliver beside another precision's work, such as the FP32 of a tensor kernel.
+    is_minor: bool = field(default=False, metadata=INTERNAL)
+
+    @property
+    def memory_roof_gflops(self) -> float:
+        return self.roof_gbps * self.intensity
+
+    @property
+    def type_name(self) -> str:
+        if self.precision == "tensor":
+            return f"Tensor {(self.tensor_type or '').upper()}".strip()
+        return self.precision.upper()
+
+
+@dataclass(frozen=True)
+class Workload:
+    """Launches that do the same work. Its points are those of the one with the median time."""
+
+    path: str
+    kernel: str
+    launch_indexes: list[int]
+    time_share: float
+    points: list[Point]  # the precision with the most work comes first
+    not_drawn: str | None = None  # the reason
+    gpu: str = ""
+    name: str = field(default="", metadata=INTERNAL)  # short, and distinct within the roofline
+    launches: int = field(default=1, metadata=INTERNAL)  # a summary's row stands for several
+    nvtx: list[str] = field(default_factory=list, metadata=INTERNAL)
+    sm_count: float = field(default=math.nan, metadata=INTERNAL)
+    clock_mhz: float = field(default=math.nan, metadata=INTERNAL)
+
+    def by_precision(self) -> list[list[Point]]:
+        groups: dict[str, list[Point]] = {}
+        for point in self.points:
+            groups.setdefault(point.precision, []).append(point)
+        return list(groups.values())
+
+
+@dataclass(frozen=True)
+class Roof:
+    name: str
+    kind: str  # a precision, a level, or "" for one that holds for all
+    is_compute: bool
+    value: float  # GFLOP/s or GB/s
+    source: str = "custom"  # or "measured", or "rated"
+    sm_count: float = math.nan
+    clock_mhz: float = math.nan
+    gpu: str = ""
+    paths: list[str] = field(default_factory=list)  # the profiles that it is the roof of
+
+
+@dataclass(frozen=True)
+class Speedup:
+    """What `compare` says of one kernel."""
+
+    kernel: str
+    kernel_after: str
+    speedup_like_for_like: float
+    doubts: list[Remark]
+    notes: list[Remark]
+    name: str = field(metadata=INTERNAL)
+    words: str = field(metadata=INTERNAL)  # such as "1.78x faster"
+    time_share: float = field(metadata=INTERNAL)  # of the earlier file
+    falls: bool = field(metadata=INTERNAL)  # it got faster, and yet its FLOP/s fell
+    # The workload on each side that takes most of the kernel's time, by its place in the roofline.
+    ends: tuple[int, int] = field(metadata=INTERNAL)
+    places: list[int] = field(metadata=INTERNAL)  # all of its workloads
+
+
+@dataclass(frozen=True)
+class Step:
+    """From one profile to the next."""
+
+    before: str
+    after: str
+    kernels: list[Speedup]
+    doubts: list[Remark]  # about the two files as wholes
+    notes: list[Remark]
+
+
+@dataclass(frozen=True)
+class Roofline:
+    """What `roofline` gives."""
+
+    workloads: list[Workload] = field(default_factory=list)  # file by file, the most time first
+    roofs: list[Roof] = field(default_factory=list)
+    steps: list[Step] = field(default_factory=list)
+    points: list[Point] = field(default_factory=list)  # every launch's, if they were asked for
+    omitted: list[str] = field(default_factory=list)  # for each file, what has no point, in words
+    files: list[FileResult] = field(default_factory=list)  # the unread ones too
+    passed_over: list[PassedOver] = field(default_factory=list)
+
+    @property
+    def exit_code(self) -> int:
+        return NOT_CHECKED if any(file.error for file in self.files) else PASSED
+
+    def by_gpu(self) -> dict[str, "Roofline"]:
+        """A roofline for each GPU that has something to draw, by the GPU's name."""
+        return {
+            gpu: Roofline(
+                [workload for workload in self.workloads if workload.gpu == gpu],
+                [roof for roof in self.roofs if roof.gpu == gpu],
+            )
+            for gpu in dict.fromkeys(one.gpu for one in self.workloads if not one.not_drawn)
+        }

@@ -1,0 +1,234 @@
+"""Verdicts on the figures of some profiles."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, NamedTuple
+
+from ncucheck.base.formatting import counted
+from ncucheck.base.records import INTERNAL, public_fields, public_names
+from ncucheck.model.files import FileResult, PassedOver
+from ncucheck.model.result import FAILED, MINOR_SHARE, NOT_CHECKED, PASSED, Result
+from ncucheck.nsight.labels import label_of
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+RECOMPUTED = "l2_tex_hit_rate"
+READ_RATE, REQUEST_RATE = "l2_tex_read_hit_rate", "l2_tex_request_hit_rate"
+# The kernel's own L2 rates, which ncucheck works out, and their labels; the fullest first.
+OWN_RATES = {
+    RECOMPUTED: "L2 Hit Rate, own traffic",
+    READ_RATE: "L2 Hit Rate, own reads",
+    REQUEST_RATE: "L2 Hit Rate, own requests",
+}
+GRADES = ("invalid", "caution", "unchecked", "ok")  # worst first
+# A rate from fewer sectors is given with their number.
+THIN_SECTORS = 1000
+AGREEING_POINTS = 0.1
+RANGE_HEADING = "If run again"
+FAILING = {"never": (), "error": ("invalid",)}
+
+
+def metric_label(metric: str) -> str:
+    return OWN_RATES.get(metric) or label_of(metric)
+
+
+@dataclass(frozen=True)
+class Remeasured:
+    """A doubted value as another file has it, from a single pass."""
+
+    path: str
+    metric: str
+    value: float
+    verdict: str
+
+
+class Reason(NamedTuple):
+    """One thing that bears on a value."""
+
+    grade: str  # the verdict that it gives by itself, or "note"
+    message: str
+    topic: str  # the message without this workload's numbers, for a table's legend
+    rule: str | None = None
+    extent: str = ""  # such as "2 of 7 launches", where it is not about all of them
+
+    @property
+    def text(self) -> str:
+        return f"{self.message} ({self.extent})" if self.extent else self.message
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    """One metric of one workload."""
+
+    path: str
+    kernel: str
+    metric: str
+    unit: str
+    verdict: str  # one of GRADES
+    value: float  # in base units, over the workload's launches
+    statistic: str  # "median", or "mean" for a summary export
+    launches: int
+    repeat_low: float  # where the value should land in another run, 19 times in 20
+    repeat_high: float
+    minimum: float  # among the launches, where there are several
+    maximum: float
+    total: float  # in one run, for what adds up
+    grounds: tuple[Reason, ...] = field(metadata=INTERNAL)  # gravest first
+    # For an L2 hit rate: the kernel's own rate, what the counters allow, the rate of reads alone,
+    # and the sectors that they rest on.
+    recomputed: float = math.nan
+    low: float = math.nan
+    high: float = math.nan
+    read_rate: float = math.nan
+    sectors: float = math.nan
+    remeasured: Remeasured | None = None
+
+    DERIVED = ("rules", "reasons", "notes")
+
+    @property
+    def rules(self) -> list[str]:
+        return [reason.rule for reason in self.grounds if reason.rule]
+
+    @property
+    def reasons(self) -> list[str]:
+        return [reason.text for reason in self.grounds if reason.grade != "note"]
+
+    @property
+    def notes(self) -> list[str]:
+        return [reason.text for reason in self.grounds if reason.grade == "note"]
+
+    @property
+    def topics(self) -> list[str]:
+        return [reason.topic for reason in self.grounds if reason.grade == self.verdict]
+
+    @property
+    def quoted(self) -> tuple[float, float, float]:
+        """The value and the range to show with it. An invalid value is shown as it was printed."""
+        if self.verdict == "invalid":
+            return self.value, math.nan, math.nan
+        return self.value, self.repeat_low, self.repeat_high
+
+
+def counters_agree(verdict: Verdict) -> bool:
+    return verdict.high - verdict.low < AGREEING_POINTS
+
+
+def is_thin(verdict: Verdict) -> bool:
+    """Whether the kernel's own L2 rate is given, and rests on little traffic."""
+    return verdict.sectors < THIN_SECTORS and not math.isnan(verdict.recomputed)
+
+
+@dataclass(frozen=True)
+class Workload:
+    """The launches of one kernel that do the same work."""
+
+    path: str
+    kernel: str
+    name: str  # short, and fit for --kernel
+    grid_size: float
+    block_size: float
+    launch_indexes: list[int]  # in the first run that has the workload
+    launches: int  # over all runs
+    runs: int
+    time_share: float  # of the file's time, from 0 to 1
+    gpu: str = field(repr=False, metadata=INTERNAL)  # "" where the file has only one
+    all_runs: int = field(repr=False, metadata=INTERNAL)  # with or without this workload
+    verdicts: list[Verdict] = field(repr=False)
+
+    @property
+    def grades(self) -> list[str]:
+        return [verdict.verdict for verdict in self.verdicts]
+
+
+def is_minor_workload(workload: Workload) -> bool:
+    """An invalid figure is never minor, however short its kernel."""
+    return workload.time_share < MINOR_SHARE and "invalid" not in workload.grades
+
+
+def grade_counts(workloads: Iterable[Workload]) -> dict[str, int]:
+    """How many figures got each verdict, worst first."""
+    counts = Counter(grade for workload in workloads for grade in workload.grades)
+    return {grade: counts[grade] for grade in GRADES if counts[grade]}
+
+
+def tally(workloads: Iterable[Workload]) -> str:
+    return ", ".join(f"{n:,} {grade}" for grade, n in grade_counts(workloads).items()) or "none"
+
+
+@dataclass(frozen=True)
+class ProfileVerdicts:
+    """On one file, or on the runs of one program."""
+
+    paths: list[str]
+    metrics: list[str]
+    workloads: list[Workload]  # longest total time first
+    methods: str
+
+
+@dataclass(frozen=True, repr=False)
+class Verdicts(Result):
+    """What `ncucheck.verdict` returns."""
+
+    profiles: list[ProfileVerdicts]
+    files: list[FileResult]  # the unread ones too
+    passed_over: list[PassedOver]
+    fail_on: str
+    unmatched_kernels: list[str] = field(default_factory=list)  # patterns that picked nothing
+
+    @property
+    def workloads(self) -> list[Workload]:
+        return [workload for profile in self.profiles for workload in profile.workloads]
+
+    @property
+    def verdicts(self) -> list[Verdict]:
+        """One for each workload and metric."""
+        return [verdict for workload in self.workloads for verdict in workload.verdicts]
+
+    @property
+    def failures(self) -> list[FileResult]:
+        return [file for file in self.files if file.error]
+
+    @property
+    def method_sentences(self) -> list[str]:
+        """A sentence for a methods section; where the files differ, each after its files' names."""
+        paths: dict[str, list[str]] = {}
+        for profile in (one for one in self.profiles if one.workloads):
+            paths.setdefault(profile.methods, []).extend(profile.paths)
+        if len(paths) == 1:
+            return list(paths)
+        return [f"{', '.join(own)}: {sentence}" for sentence, own in paths.items()]
+
+    @property
+    def methods(self) -> str:
+        return "\n".join(self.method_sentences)
+
+    @property
+    def exit_code(self) -> int:
+        if self.failures:
+            return NOT_CHECKED
+        failing = set(FAILING.get(self.fail_on, ("invalid", "caution")))
+        return FAILED if any(failing.intersection(one.grades) for one in self.workloads) else PASSED
+
+    def to_dataframe(self) -> pd.DataFrame:
+        """A row for each workload and metric, with the fields of the JSON."""
+        import pandas as pd
+
+        shared = ["path", "name", "workload", "grid_size", "time_share", "runs"]
+        rows = [
+            {**public_fields(workload), "workload": number, **public_fields(verdict)}
+            for number, workload in enumerate(self.workloads)
+            for verdict in workload.verdicts
+        ]
+        return pd.DataFrame(rows, columns=list(dict.fromkeys(shared + public_names(Verdict))))
+
+    def summary(self) -> str:
+        unread = f" {counted(len(self.failures), 'file')} not judged." * bool(self.failures)
+        return f"{counted(len(self.workloads), 'workload')}: {tally(self.workloads)}.{unread}"
+
+    def __repr__(self) -> str:
+        return f"<Verdicts on {self.summary()}>"

@@ -1,0 +1,1 @@
+"""Facts about a launch's arithmetic, and the GPU's peaks for it."""

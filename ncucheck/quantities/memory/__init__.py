@@ -1,0 +1,1 @@
+"""Facts about a launch's memory traffic and cache hit rates."""

@@ -1,1 +1,0 @@
-"""One module for each layout that ncu or a person saves."""

@@ -1,0 +1,1 @@
+"""The layouts that ncu itself writes, a module for each."""

@@ -1,0 +1,142 @@
+"""Finds the objects in JSON that hold ncu's figures, and reads them as tables."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+from ncucheck.base.errors import ForeignFile
+from ncucheck.readers import limits
+from ncucheck.readers.cells.headings import CHANGE, METRIC_HEADING, NAMING, figure_of, words
+from ncucheck.readers.cells.loose_row import parse_value
+from ncucheck.readers.pasted.drafts import Passage
+from ncucheck.readers.pasted.grids import Grid
+from ncucheck.readers.pasted.json_text import TOO_DEEP, Number, Object, Text, objects_in
+from ncucheck.readers.pasted.shapes import read_grid
+from ncucheck.readers.refusals import OWN_OUTPUT
+
+# The top-level keys of ncucheck's reports, of SARIF and of a baseline.
+OWN_KEYS = [{"schema_version", key} for key in ("files", "verdicts", "launches", "points")]
+OWN_KEYS += [{"$schema", "runs"}, {"format", "findings"}]
+MEAN_KEYS = ("mean", "avg", "average", "value")
+
+Record = tuple[int, dict[str, str]]  # a row's line, and its cells by heading
+
+
+def json_passages(values: list[Any]) -> list[Passage]:
+    keys = {key.text for top in objects_in(values) for key, _ in top}
+    if any(own <= keys for own in OWN_KEYS):
+        raise ForeignFile(OWN_OUTPUT)
+    try:
+        return list(_search(values, "", {}))
+    except RecursionError:
+        raise ForeignFile(TOO_DEEP) from None
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, Text):
+        return value.text.strip()
+    return str(value) if isinstance(value, Number | bool) else ""
+
+
+def _search(value: Any, name: str, units: dict[str, str]) -> Iterator[Passage]:
+    """`name` is the kernel's, and `units` the metrics', as far as the keys above say."""
+    if isinstance(value, Object):
+        yield from _search_object(value, name, units | _units_in(value))
+    elif isinstance(value, list):
+        rows = {id(one): one for one in objects_in(value) if _names_its_metric(one)}
+        records = [(one[0][0].line, {k.text: _cell(v) for k, v in one}) for one in rows.values()]
+        yield from _read(records, name)
+        for item in value:
+            yield from () if id(item) in rows else _search(item, name, units)
+
+
+def _names_its_metric(pairs: Object) -> bool:
+    """As in {"metric": "L2 Hit Rate", "value": 50}."""
+    is_keyed = any(figure_of(key.text) for key, _ in pairs)
+    return any(
+        figure_of(_cell(value)) and (not is_keyed or METRIC_HEADING.fullmatch(words(key.text)))
+        for key, value in pairs
+    )
+
+
+def _units_in(pairs: Object) -> dict[str, str]:
+    """Units may stand apart from the values: under `units`, or as `NAME_unit`."""
+    listed = [pair for one in objects_in([pairs.get("units")]) for pair in one]
+    beside = [(key, value) for key, value in pairs if key.text.endswith("_unit")]
+    return {key.text.removesuffix("_unit"): _cell(value) for key, value in listed + beside}
+
+
+def _search_object(pairs: Object, name: str, units: dict[str, str]) -> Iterator[Passage]:
+    own = [(key, value) for key, value in pairs if NAMING.fullmatch(words(key.text))]
+    name = next((value.text for _, value in own if isinstance(value, Text)), name)
+    if any(figure_of(key.text) for key, _ in pairs):
+        names = next((value for _, value in own if type(value) is list), [])
+        records, unread = [], Passage()
+        for key, value in (pair for pair in pairs if pair not in own):
+            unit = units.get(key.text, "")
+            rows = _records(key, value, names)
+            records += [(line, {"unit": unit, **row}) for line, row in rows]
+            if value and not rows and figure_of(key.text):
+                unread.leave_out(key.line, "the key", key.text, "not a number or a list of them")
+        yield from (*_read(records, name), unread)
+    for key, value in pairs:
+        if isinstance(value, list) and not figure_of(key.text):
+            is_wrapper = METRIC_HEADING.fullmatch(words(key.text))
+            for passage in _search(
+                value, name if is_wrapper else f"{name} {key.text}".strip(), units
+            ):
+                if passage.drafts and CHANGE.search(words(key.text)):
+                    passage = Passage()
+                    passage.leave_out(key.line, "the object", key.text, "not a launch")
+                yield passage
+
+
+def _records(key: Text, value: Any, names: list[Any]) -> list[Record]:
+    """A list has a value for each launch, and `names` may be a list of their kernels."""
+    value = (isinstance(value, Object) and _spread(value)) or value
+    rows = [_row(key, value)]
+    if type(value) is list and not rows[0] and figure_of(key.text):
+        kernels = names if len(names) == len(value) else [None] * len(value)
+        rows = [
+            row and {**row, "id": str(at) if len(value) > 1 else "-", "kernel": _cell(kernel)}
+            for at, (row, kernel) in enumerate(
+                zip(map(partial(_row, key), value), kernels, strict=True)
+            )
+        ]
+    # A lone value beside lists is none of their launches'.
+    return [(key.line, {"id": "-", **row, "metric": key.text}) for row in rows if row]
+
+
+def _spread(pairs: Object) -> list[Any] | None:
+    """`{"values": [1, 2], "unit": "us"}` as pairs of value and unit."""
+    values, unit = pairs.get("values") or pairs.get("value"), pairs.get("unit")
+    if type(values) is not list or any(map(pairs.get, MEAN_KEYS[:-1])):
+        return None
+    return [[value, unit] if unit else value for value in values]
+
+
+def _row(key: Text, value: Any) -> dict[str, str]:
+    """One value: a number or a string, an object, or a pair of a number and its unit."""
+    if isinstance(value, Object):
+        row = {inner.text: _cell(item) for inner, item in value} if figure_of(key.text) else {}
+        if means := [row.pop(name) for name in MEAN_KEYS if name in row]:
+            return {**row, "mean": means[0]}
+        # Bounds alone are somebody's thresholds.
+        return row if {name for name in row if row[name]} - {"min", "max", "unit"} else {}
+    if isinstance(value, list):
+        units = [one.text for one in value if isinstance(one, Text) and not parse_value(one.text)]
+        numbers = list(filter(parse_value, map(_cell, value)))
+        is_pair = len(value) == 2 and units and numbers
+        return {"mean": numbers[0], "unit": units[0]} if is_pair else {}
+    return {"mean": _cell(value)} if _cell(value) else {}
+
+
+def _read(records: list[Record], name: str) -> Iterator[Passage]:
+    headings = list(dict.fromkeys(key for _, record in records for key in record))
+    limits.enforce(len(records) * len(headings), limits.MADE_CELLS, "cells in a table")
+    rows = [(line, [record.get(key, "") for key in headings]) for line, record in records]
+    if rows and (passage := read_grid(Grid(rows[0][0], headings, rows))):
+        passage.may_continue = False
+        for draft in passage.drafts:
+            draft.launch.kernel = draft.launch.kernel or name
+        yield passage

@@ -1,0 +1,96 @@
+"""Lines of one name and one value each, with no headings."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from ncucheck.base.errors import InputError
+from ncucheck.model.profile import Launch
+from ncucheck.nsight.labels import is_metric_name, may_name_a_metric
+from ncucheck.readers.cells.headings import figure_of
+from ncucheck.readers.cells.loose_row import ARROW, LONGEST_LINE, parse_loose_rows
+from ncucheck.readers.pasted.drafts import Cell, Draft, Passage
+from ncucheck.readers.remains import valued_name
+from ncucheck.readers.source import Numbered
+
+NAMED_VALUE = re.compile(r"[\s>*`|-]*([A-Za-z][\w./ ]*?)[`*]*[\s:=|]+(?:[\w/%]+\s+)??[-+]?[0-9]")
+UNREAD = "cannot read the value of {}; write it as 'name value unit'"
+OWN_NAME = re.compile(r"occ|throughput|duration|_sol|regs", re.IGNORECASE)
+
+
+def read_lists(lines: Sequence[Numbered]) -> Iterator[Passage]:
+    """A passage for each stretch of rows in which no metric returns."""
+    run: list[Cell] = []
+    for number, line in lines:
+        if not line.strip():
+            continue
+        rows = _rows(number, line)
+        if rows and all(len(row) == 1 for row in rows):
+            run += (row[0] for row in rows)
+            continue
+        yield from _launches(run)
+        run = []
+        if rows:
+            yield from _side_by_side(rows, number, line)
+        elif len(line) <= LONGEST_LINE and may_name_a_metric(line):
+            yield from _unparsed(number, line)
+    yield from _launches(run)
+
+
+def _rows(number: int, line: str) -> list[list[Cell]]:
+    if len(line) > LONGEST_LINE or not (may_name_a_metric(line) or OWN_NAME.search(line)):
+        return []
+    rows = []
+    for row in parse_loose_rows(line):
+        if figure := figure_of(row.name):
+            cells = [
+                Cell(figure, t, unit.strip("()[]") or figure.unit, number) for t, unit in row.values
+            ]
+            rows += [cells] if figure.takes(cells[-1].unit) else []
+    return rows
+
+
+def _launches(run: list[Cell]) -> Iterator[Passage]:
+    metrics = [cell.field.metric for cell in run]
+    passage, seen, was_sorted = None, set[str](), False
+    for at, (cell, metric) in enumerate(zip(run, metrics, strict=True)):
+        # In rows sorted by metric, nothing shows which of them belong together.
+        is_sorted = (
+            at > 1 and metrics[at - 2] == metrics[at - 1] and metrics[at + 1 : at + 2] == [metric]
+        )
+        was_sorted |= is_sorted
+        if passage is None or metric in seen or is_sorted:
+            if passage:
+                yield passage
+            passage, seen = (
+                Passage([Draft(Launch(line=cell.line))], may_continue=not was_sorted),
+                set(),
+            )
+        passage.drafts[0].cells.append(cell)
+        seen.add(metric)
+    if passage:
+        yield passage
+
+
+def _side_by_side(rows: list[list[Cell]], number: int, line: str) -> Iterator[Passage]:
+    """Only an arrow says what several values are: the same metric, before and after."""
+    for row in rows:
+        row = [cell._replace(unit=cell.unit or row[-1].unit) for cell in row]
+        passage = Passage([Draft(Launch(line=number), [cell]) for cell in row], may_continue=True)
+        if len(ARROW.findall(line)) < len(row) - 1:
+            cause = f"{row[0].figure.name} has {len(row)} values, and no headings say what each is"
+            passage.doubt = InputError(f"{cause}; put a row of headings above them", number)
+        yield passage
+
+
+def _unparsed(number: int, line: str) -> Iterator[Passage]:
+    named = NAMED_VALUE.match(line)
+    figure = figure_of(named[1]) if named else None
+    if figure and figure.proves_profile(figure.unit):
+        cause = UNREAD.format(figure.name)
+        if is_metric_name(figure.name):
+            cell = Cell(figure, "", "", number)
+            yield Passage([Draft(Launch(), [cell])], doubt=InputError(cause, number))
+        else:
+            yield Passage().fail_to_read(number, f"a line: {cause}")
+    elif name := valued_name(line):
+        yield Passage().fail_to_read(number, f"a line: {UNREAD.format(name)}")

@@ -1,0 +1,81 @@
+"""The lines that no layout of ncu's claimed: which of their tables and lists are a profile."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from ncucheck.readers.cells.headings import may_hold_a_figure
+from ncucheck.readers.cells.loose_row import LOOK_ALIKES
+from ncucheck.readers.document import Document
+from ncucheck.readers.pasted.drafts import Passage
+from ncucheck.readers.pasted.grids import grid_at
+from ncucheck.readers.pasted.lists import read_lists
+from ncucheck.readers.pasted.shapes import read_grid
+from ncucheck.readers.source import Numbered
+
+NCU_TIME_UNIT = re.compile("[num]second")
+
+
+def passages_in(lines: Sequence[Numbered]) -> Iterator[Passage]:
+    if not may_hold_a_figure("\n".join(line for _, line in lines)):
+        return
+    lines = [
+        (number, line if line.isascii() else line.translate(LOOK_ALIKES)) for number, line in lines
+    ]
+    at = listed = 0
+    while at < len(lines):
+        grid, end = grid_at(lines, at) or (None, at + 1)
+        if grid and (passage := read_grid(grid)):
+            yield from read_lists(lines[listed:at])
+            yield passage
+            listed = end
+        at = end
+    yield from read_lists(lines[listed:])
+
+
+def holds_figures(lines: Sequence[Numbered]) -> bool:
+    return any(_is_profile(passage, False) for passage in passages_in(lines))
+
+
+def add_passages(passages: Iterable[Passage], document: Document) -> None:
+    """Add those that are ncu's figures, and note the rest."""
+    has_ncu_tables = document.has_ncu_heading and bool(document.builder.launches)
+    is_beside_ncu = bool(document.builder.launches) or document.log.is_whole_file
+    joined: list[Passage] = []
+    for passage in passages:
+        if not (joined and joined[-1].absorb(passage)):
+            joined.append(passage)
+    for passage in joined:
+        if passage.drafts and (has_ncu_tables or not _is_profile(passage, is_beside_ncu)):
+            why = "outside ncu's own tables" if has_ncu_tables else "any program may print it"
+            rows = {cell.line: cell.figure.name for cell in passage.cells}
+            passage.left_out, passage.unread = [], None
+            for line, name in rows.items():
+                passage.leave_out(line, "the row with", name, why)
+        elif passage.doubt and passage.drafts:
+            document.has_ncu_heading = True
+            raise passage.doubt
+        else:
+            _add(passage, document)
+        document.left_out += passage.left_out
+        document.first_unread = document.first_unread or passage.unread
+
+
+def _is_profile(passage: Passage, is_beside_ncu: bool) -> bool:
+    """Beside ncu's own output stands the profiled program's, so more proof is needed there."""
+    cells = passage.cells
+    proofs = [cell for cell in cells if cell.figure.proves_profile(cell.unit)]
+    if is_beside_ncu:
+        named = (cell for cell in proofs if cell.unit == "%" and "__" in cell.field.metric)
+        return any(cell.figure.is_raw for cell in proofs) or any(named)
+    labels = {cell.figure.name for cell in cells if cell.figure.is_exact}
+    has_ncu_unit = any(NCU_TIME_UNIT.fullmatch(cell.unit) for cell in cells)
+    is_list = passage.may_continue and len(labels) > (0 if passage.names_kernels else 1)
+    return bool(proofs) or has_ncu_unit or is_list
+
+
+def _add(passage: Passage, document: Document) -> None:
+    document.builder.new_table()
+    for draft in passage.drafts:
+        document.start(draft.launch)
+        for cell in draft.cells:
+            document.builder.add(cell.field, cell.text, cell.line, cell.statistic)

@@ -1,0 +1,36 @@
+"""Works out a table's shape from its headings, before any value is read.
+
+A table has a row for each kernel or a row for each metric, and each column holds values, a
+statistic, names or something else. Where that is not certain the table is refused, and whatever
+is not read is noted.
+"""
+
+from ncucheck.base.errors import InputError
+from ncucheck.nsight.labels import HARDWARE_UNIT
+from ncucheck.readers.cells.headings import METRIC_HEADING, figure_of, key_of
+from ncucheck.readers.pasted.by_kernel import ByKernel
+from ncucheck.readers.pasted.by_metric import ByMetric
+from ncucheck.readers.pasted.drafts import Passage
+from ncucheck.readers.pasted.grids import Grid
+from ncucheck.readers.pasted.table import ELLIPSIS, Table
+
+SHORTENED = "a table: pandas wrapped or shortened it; print it with to_string() or to_csv()"
+
+
+def read_grid(grid: Grid) -> Passage | None:
+    """None if the table holds none of ncu's figures, or its first row is no heading after all."""
+    if not grid.rows:  # no row fits the headings
+        return Table(grid).without_rows()
+    columns = {at: texts for at in range(len(grid.headings)) if any(texts := set(grid.column(at)))}
+    figures = {at: one for at in columns if (one := figure_of(grid.headings[at]))}
+    names = [at for at, texts in columns.items() if any(map(figure_of, texts))]
+    headed = [at for at in columns if METRIC_HEADING.fullmatch(key_of(grid.headings[at]))]
+    cut_names = (text for at in headed for text in columns[at] if text.endswith(ELLIPSIS))
+    is_wrapped = grid.headings[-1].split()[-1:] == ["\\"]
+    if (is_wrapped and (figures or names)) or any(map(HARDWARE_UNIT.match, cut_names)):
+        return Passage().fail_to_read(grid.line, SHORTENED, InputError)
+    if set(headed) & set(names) or (names and not figures):
+        return ByMetric(grid, names).read()
+    if figures and figures.keys().isdisjoint(names):
+        return ByKernel(grid, figures).read()
+    return None

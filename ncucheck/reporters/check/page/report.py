@@ -1,0 +1,225 @@
+"""The page that `check` writes: which files are bad, what may be quoted, and what to run."""
+
+from collections.abc import Iterator
+
+from ncucheck.base.formatting import counted, listed
+from ncucheck.model.overview import Overview, ProfileOverview
+from ncucheck.model.report import by_path
+from ncucheck.model.roofline import Roofline
+from ncucheck.reporters.check.page.file_section import (
+    CLEAN,
+    ERRORS,
+    STATUSES,
+    TONES,
+    UNREAD,
+    WARNINGS,
+    FileSection,
+)
+from ncucheck.reporters.check.page.workload_card import REACH_POINTS, REACH_SHARE
+from ncucheck.reporters.check.text import skipped_lines
+from ncucheck.reporters.check.wording import Wording
+from ncucheck.reporters.html.markup import Content, Html, joined, tag
+from ncucheck.reporters.html.page import page
+from ncucheck.reporters.html.parts import (
+    FileNames,
+    advice,
+    badge,
+    folded,
+    left_out,
+    masthead,
+    quiet,
+    with_whole_flags,
+)
+from ncucheck.reporters.html.plot_extra import require_plot_extra
+
+# These keep a page to a few megabytes.
+MOST_FILES, MOST_NAMES, MOST_ROOFLINES = 200, 1000, 12
+MOST_CARDS, FEWEST_CARDS_A_FILE = 400, 2
+MOST_IN_INDEX, MOST_OPEN, MOST_LINES = 20, 8, 50
+GROUP_WORDS = {
+    UNREAD: "could not be checked",
+    ERRORS: "with errors",
+    WARNINGS: "with warnings",
+    CLEAN: "with no error or warning",
+}
+MEANINGS = {
+    "ok": "may be quoted, with its range",
+    "caution": "quote it only with its reason",
+    "invalid": "do not quote it",
+    "unchecked": "the file lacks what would vouch for it",
+}
+Groups = dict[str, list[FileSection]]  # by status
+Links = dict[str, list[Html]]  # from each file, by its path, to the rooflines that it is in
+
+
+def _grouped(overview: Overview, wording: Wording, names: FileNames) -> Groups:
+    findings = by_path(wording.by_time()[0])
+    groups: Groups = {status: [] for status in STATUSES}
+    for number, file in enumerate(overview.report.files):
+        if not file.skipped:
+            profile = overview.profiles.get(file.path, ProfileOverview())
+            own, name = findings.get(file.path, []), names.of(file.path)
+            section = FileSection(file, profile, own, wording, name, f"file-{number}")
+            groups[section.status].append(section)
+    return {status: sections for status, sections in groups.items() if sections}
+
+
+def _title(status: str, sections: list[FileSection]) -> str:
+    return f"{counted(len(sections), 'file')} {GROUP_WORDS[status]}"
+
+
+def _how_many(status: str, sections: list[FileSection], of: str = "") -> str:
+    verb = "has" if len(sections) == 1 else "have"
+    return (
+        f"{len(sections):,}{of} {GROUP_WORDS[UNREAD] if status == UNREAD else f'{verb} {status}'}"
+    )
+
+
+def _headline(groups: Groups) -> str:
+    if not groups:
+        return "No profile to check"
+    status, worst = next(iter(groups.items()))
+    count = sum(map(len, groups.values()))
+    if count == 1:
+        said = GROUP_WORDS[UNREAD] if status == UNREAD else f"has {worst[0].tally()}"
+        return f"{worst[0].name} {said}"
+    if status == CLEAN:
+        return f"No error or warning in {count:,} files"
+    said = _how_many(status, worst, f" of {count:,} files")
+    if status == UNREAD and ERRORS in groups:
+        said += f", and {_how_many(ERRORS, groups[ERRORS])}"
+    return said
+
+
+def _lead(groups: Groups) -> Iterator[Html]:
+    """What must be read with the headline."""
+    sections = [section for own in groups.values() for section in own]
+    if len(sections) == 1 and sections[0].trouble:
+        tone = "error" if sections[0].status in (UNREAD, ERRORS) else "warning"
+        yield tag(f"p.{tone}", sections[0].trouble)
+    if aside := [one for one in sections if one.status in (WARNINGS, CLEAN) and one.has_invalid]:
+        names = listed(one.name for one in aside[:MOST_IN_INDEX])
+        where = names if len(aside) <= MOST_IN_INDEX else counted(len(aside), "file")
+        yield tag(
+            "p.invalid",
+            f"No error is reported for the invalid figures of {where}: do not quote them.",
+        )
+
+
+def _index(groups: Groups, shown: set[str]) -> Html:
+    """The worst files each get a line with their trouble; the others, only their names."""
+    rows = []
+    for place, (status, sections) in enumerate(groups.items()):
+        is_told = status != CLEAN and (place == 0 or status == ERRORS)
+        items = [
+            tag(
+                "li",
+                tag("a", one.name, href=f"#{one.anchor}"),
+                " ",
+                with_whole_flags(one.trouble * is_told),
+            )
+            for one in sections[:MOST_IN_INDEX]
+            if one.anchor in shown
+        ]
+        if more := len(sections) - len(items):
+            items.append(tag("li", tag("a", f"and {more:,} more", href=f"#status-{place}")))
+        title = tag("div", badge(_title(status, sections), TONES[status]))
+        rows.append([title, tag("ul.told" if is_told else "ul", items)])
+    return tag("nav.index", rows, aria_label="Files by status")
+
+
+def _legend() -> Html:
+    meanings = (tag("li", badge(grade), f" {words}") for grade, words in MEANINGS.items())
+    ranges = (
+        "An error bar is where a figure should land, 19 times in 20, if the same command is run "
+        f"again. All have one scale: {REACH_POINTS} points to each side of a percentage, and "
+        f"{REACH_SHARE:.0%} to each side of any other figure."
+    )
+    return tag("div.legend", tag("ul", meanings), quiet(ranges))
+
+
+def _files(groups: Groups, links: Links) -> tuple[Html, set[str]]:
+    """The files, worst first, and the anchors of those that there was room for in full."""
+    sections = [section for own in groups.values() for section in own]
+    cards = max(MOST_CARDS // max(len(sections), 1), FEWEST_CARDS_A_FILE)
+
+    def is_open(one: FileSection) -> bool:
+        is_worst = one.status == sections[0].status != CLEAN
+        is_bad = is_worst or one.status == ERRORS or one.has_invalid
+        return one is sections[0] or (is_bad and one in groups[one.status][:MOST_OPEN])
+
+    full = [s.in_full(cards, is_open(s), links.get(s.file.path)) for s in sections[:MOST_FILES]]
+    named = [tag("div.file", tag("div.line", s.summary())) for s in sections[MOST_FILES:MOST_NAMES]]
+    made = dict(zip(map(id, sections), full + named, strict=False))
+    shown = {section.anchor for section in sections[: len(full)]}
+    parts: list[Content] = []
+    for place, (status, own) in enumerate(groups.items()):
+        if len(sections) > 1:
+            parts.append(tag("h2", _title(status, own), id=f"status-{place}"))
+        parts += [made.get(id(section)) for section in own]
+        if cut := sum(section.anchor not in shown for section in own):
+            unnamed = sum(id(section) not in made for section in own)
+            what = f"the figures and findings of {counted(cut, 'file')}"
+            what += f", and the names of {unnamed:,} of them" * bool(unnamed)
+            parts.append(left_out(what, "ncucheck check"))
+    return joined(parts), shown
+
+
+def _chart(gpu: str, roofline: Roofline, number: int) -> Html:
+    require_plot_extra()
+    from ncucheck.reporters.roofline.page import roofline_section  # it needs the extra
+
+    paths = [workload.path for workload in roofline.workloads if not workload.not_drawn]
+    about = f"{counted(len(paths), 'workload')} in {counted(len(set(paths)), 'file')}"
+    summary = tag("summary", tag("b.name", gpu or "Unknown GPU"), tag("span.about", about))
+    chart = tag("div.body", Html(roofline_section(roofline)))
+    return tag("details.gpu", summary, chart, id=f"gpu-{number}", open=number == 0)
+
+
+def _rooflines(roofline: Roofline) -> tuple[Html, Links]:
+    gpus = sorted(roofline.by_gpu().items())
+    charts = [_chart(*gpu, number) for number, gpu in enumerate(gpus[:MOST_ROOFLINES])]
+    links: Links = {}
+    for number, (gpu, own) in enumerate(gpus[: len(charts)]):
+        link = tag("p", tag("a", f"Roofline: {gpu or 'unknown GPU'}", href=f"#gpu-{number}"))
+        for path in {workload.path for workload in own.workloads if not workload.not_drawn}:
+            links.setdefault(path, []).append(link)
+    cut = [gpu or "an unknown GPU" for gpu, _ in gpus[len(charts) :]]
+    parts = [
+        tag("h2", "A roofline for each GPU" if len(gpus) > 1 else "Roofline") if gpus else None,
+        charts,
+        left_out(f"the roofline of {listed(cut)}", "ncucheck roofline") if cut else None,
+        _lines("What no roofline shows" if gpus else "Why there is no roofline", roofline.omitted),
+    ]
+    return joined(parts), links
+
+
+def _first(lines: list[str]) -> list[str]:
+    more = len(lines[MOST_LINES:])
+    return lines[:MOST_LINES] + [f"And {counted(more, 'more line')} like these."] * bool(more)
+
+
+def _lines(title: str, lines: list[str]) -> Html | None:
+    return folded(title, quiet(*_first(lines))) if lines else None
+
+
+def report_page(overview: Overview) -> str:
+    report, wording = overview.report, Wording(overview.report)
+    names = FileNames(file.path for file in report.files if not file.skipped)
+    groups = _grouped(overview, wording, names)
+    rooflines, links = _rooflines(overview.roofline)
+    files, shown = _files(groups, links)
+    headline = _headline(groups)
+    top = masthead(
+        "check",
+        report.exit_code,
+        headline,
+        _lead(groups),
+        quiet(wording.summary() + names.sentence()),
+        advice(*(one[0].upper() + one[1:] for one in _first(wording.remarks()))),
+        _index(groups, shown) if sum(map(len, groups.values())) > 1 else None,
+        _legend() if overview.profiles else None,
+    )
+    skipped = _lines("What was skipped", list(skipped_lines(report)))
+    body = joined(top, tag("main", files, rooflines, skipped))
+    return page(f"ncucheck: {headline}", body, ["report", *["roofline"] * bool(links)])

@@ -1,0 +1,185 @@
+"""The sentences that several formats share."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator
+
+from ncucheck.base.formatting import counted, listed, printable, share_of_time
+from ncucheck.model.files import EXCLUDED, LINKED_FOLDER, NO_PROFILE
+from ncucheck.model.report import NOT_CHECKED_ID, Finding, Report, is_minor, tally_of, worst_first
+from ncucheck.model.rerun import Rerun
+from ncucheck.model.result import MINOR_SHARE
+from ncucheck.model.severity import rank
+from ncucheck.nsight.kernel_names import short_kernel
+from ncucheck.reporters.places import place, repository_path
+
+FOLDERS_NAMED = 3
+
+
+class Wording:
+    ROW_HEADINGS = ("Level", "File", "Rule", "Finding")
+
+    def __init__(self, report: Report) -> None:
+        self.report = report
+        self.files = {file.path: file for file in report.files}
+        self.findings = worst_first(report.findings)
+        self.failures = [file for file in report.files if file.error]
+
+    def kernel(self, finding: Finding) -> str:
+        names = self.files[finding.path].kernel_names
+        return names.get(finding.kernel or "") or short_kernel(finding.kernel or "")
+
+    def share(self, finding: Finding) -> float | None:
+        """The kernel's part of its file's time, from 0 to 1, if that is known."""
+        shares = self.files[finding.path].time_shares
+        return None if finding.kernel is None else shares.get(finding.kernel)
+
+    def is_minor(self, finding: Finding) -> bool:
+        return is_minor(finding, self.files[finding.path])
+
+    def by_time(self, verbose: bool = True) -> tuple[list[Finding], dict[str, list[Finding]]]:
+        """The findings in the order that a person wants, and each file's minor ones set apart."""
+        position = {path: index for index, path in enumerate(self.files)}
+
+        def order(finding: Finding) -> tuple[int, int, float]:
+            # A finding about the whole file is about all of its time.
+            share = 1 if finding.kernel is None else self.share(finding) or 0
+            return -rank(finding.severity), position[finding.path], -round(share, 9)
+
+        shown = []
+        folded: dict[str, list[Finding]] = {}
+        for finding in sorted(self.findings, key=order):
+            if self.is_minor(finding) and not verbose:
+                folded.setdefault(finding.path, []).append(finding)
+            else:
+                shown.append(finding)
+        return shown, folded
+
+    def fold(self, findings: list[Finding]) -> str:
+        """One sentence for a file's minor findings."""
+        shares = {finding.kernel: self.share(finding) or 0 for finding in findings}
+        whose = minor_ones("kernel", shares.values())
+        rules = ", ".join(dict.fromkeys(finding.rule for finding in findings))
+        return f"{tally_of(findings)} on {whose}: {rules} (see -v)"
+
+    def headline(self, finding: Finding, with_share: bool = False) -> str:
+        kernel, count = self.kernel(finding), len(finding.launches)
+        share = self.share(finding)
+        if (
+            with_share
+            and kernel
+            and share is not None
+            and len(self.files[finding.path].kernel_names) > 1
+        ):
+            kernel += f" ({share_of_time(share)} of the time)"
+        text = f"{kernel}: {finding.message}" if kernel else finding.message
+        if finding.kernel is not None and count > 1:
+            text += f" (worst of {count:,} launches)"
+        elif (
+            finding.kernel is not None
+            and not finding.line
+            and self.files[finding.path].launches > 1
+        ):
+            text += f" (launch {finding.launches[0]})"
+        return printable(text)
+
+    def remedy(self, finding: Finding) -> str:
+        """For formats that show each finding apart from its file."""
+        commands = (f"{caption(rerun)} {rerun.command}" for rerun in finding.reruns)
+        return " ".join([finding.remedy, *commands])
+
+    def in_full(self, finding: Finding) -> str:
+        rest = map(printable, (*finding.details, self.remedy(finding)))
+        return "\n".join((self.headline(finding), *rest))
+
+    def rows(self, verbose: bool) -> list[list[str]]:
+        """The unread files and the findings, as the rows of a table."""
+        rows = [
+            ["error", place(file.path, file.error_line), NOT_CHECKED_ID, file.error or ""]
+            for file in self.failures
+        ]
+        shown, folded = self.by_time(verbose)
+        for one in shown:
+            text = " ".join([f"{self.headline(one, True)}.", *one.details])
+            rows.append([one.severity, place(one.path, one.line), one.rule, text.strip()])
+        rows += [
+            [own[0].severity, place(path, None), "", self.fold(own)] for path, own in folded.items()
+        ]
+        return rows
+
+    def summary(self, hint: str = "") -> str:
+        """What was and was not checked."""
+        files = self.report.files
+        read = [file for file in files if file.launches]
+        sentences = []
+        if read:
+            subject = counted(sum(file.launches for file in read), "launch")
+            if len(read) > 1:
+                subject = f"{counted(len(read), 'file')}, {subject}"
+            elif read[0].clock_mhz:
+                subject += f" at {read[0].clock_mhz:.0f} MHz"
+            if excluded := sum(file.excluded_launches for file in read):
+                subject += f" ({excluded:,} excluded)"
+            idle = {entry.rule for file in read for entry in file.unchecked}
+            ran = {rule for file in read for rule in file.checked}
+            where = " in one file or more" if len(read) > 1 else ""
+            lacking = f"; {len(idle)} lacked metrics{where}{hint}" if idle else ""
+            sentences += [
+                f"{subject}: {self.report.tally()}.",
+                f"{counted(len(ran), 'rule')} ran{lacking}.",
+            ]
+        sentences += self.omissions(hint)
+        if self.failures:
+            sentences.append(f"{counted(len(self.failures), 'file')} could not be checked.")
+        return " ".join(sentences) or "No profile to check."
+
+    def exclusions(self) -> Iterator[str]:
+        if excluded := sum(file.excluded_launches for file in self.report.files):
+            yield f"The config excludes {counted(excluded, 'launch')}."
+
+    def omissions(self, hint: str) -> Iterator[str]:
+        files, passed_over = self.report.files, self.report.passed_over
+        if left_out := sum(len(file.left_out) for file in files):
+            noun = "row or column" if left_out == 1 else "rows or columns"
+            yield f"Left out {left_out:,} {noun} of tables{hint}."
+        reasons = Counter(entry.reason for entry in passed_over)
+        kinds = [
+            (sum(bool(file.skipped) for file in files), "file", " with no ncu results"),
+            (reasons[EXCLUDED], "file", " that the config excludes"),
+            (reasons[LINKED_FOLDER], "linked folder", ""),
+        ]
+        if skipped := [counted(count, noun) + which for count, noun, which in kinds if count]:
+            yield f"Skipped {', '.join(skipped)}{hint}."
+        if empty := [printable(entry.path) for entry in passed_over if entry.reason == NO_PROFILE]:
+            more = len(empty[FOLDERS_NAMED:])
+            others = f" or {counted(more, 'other folder')}" if more else ""
+            yield f"No profile in {', '.join(empty[:FOLDERS_NAMED])}{others}."
+
+    def remarks(self) -> list[str]:
+        """What the config asks for to no effect."""
+        return [
+            *(f"unused suppression: {printable(one)}" for one in self.report.unused_suppressions),
+            *(f"unchecked {printable(one)}" for one in self.report.unchecked_expectations),
+        ]
+
+
+def minor_ones(noun: str, shares: Collection[float]) -> str:
+    """Names some kernels or workloads that are folded away, given their shares of the time."""
+    words = f"{counted(len(shares), noun)} with under {MINOR_SHARE:.0%} of the time"
+    return f"{words} each ({share_of_time(sum(shares))} in all)" if len(shares) > 1 else words
+
+
+def caption(rerun: Rerun, path: str | None = None) -> str:
+    """The words before a command, with the file's name where several are in view."""
+    figures = listed(rerun.measures)
+    passes = f", in {counted(rerun.passes, 'pass')}" if rerun.passes else ""
+    if rerun.fallback_when:
+        return f"If {rerun.fallback_when}, measure {figures}{passes}:"
+    again = f"Measure {place(path, None)} again" if path else "Measure again"
+    return f"{again}{passes}{f', for {figures}' if figures else ''}:"
+
+
+def fingerprint(rule: str, path: str, kernel: str | None) -> str:
+    """An identity that survives a new export."""
+    import hashlib  # slow to import
+
+    return hashlib.sha256(ascii((rule, repository_path(path), kernel)).encode()).hexdigest()[:32]

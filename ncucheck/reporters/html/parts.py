@@ -1,0 +1,142 @@
+"""What the pages of `check` and `compare` share."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from itertools import takewhile
+from pathlib import PurePath
+
+from ncucheck.base.intervals import PLUS_MINUS
+from ncucheck.base.version import __version__
+from ncucheck.model.report import Finding, tally_of
+from ncucheck.model.rerun import Rerun
+from ncucheck.model.result import EXIT_WORDS, FAILED, NOT_CHECKED, PASSED
+from ncucheck.reporters.check.wording import caption
+from ncucheck.reporters.html.markup import Content, Html, joined, tag
+from ncucheck.reporters.places import place
+
+EXIT_TONES = {PASSED: "ok", FAILED: "error", NOT_CHECKED: "error"}
+GLUE = "\N{NO-BREAK SPACE}"
+FLAG = re.compile(r"(?<![\w-])(--?[a-z][a-z-]{0,30})")
+MOST_LISTED = 30  # in one list of findings, files or lines
+
+
+class FileNames:
+    """Paths without the folder that all of them are in."""
+
+    def __init__(self, paths: Iterable[str]) -> None:
+        levels = zip(*(PurePath(path).parent.parts for path in paths), strict=False)
+        shared = [names[0] for names in takewhile(lambda names: len(set(names)) == 1, levels)]
+        self._depth = len(shared)
+        self.folder = str(PurePath(*shared)) if shared else ""
+
+    def sentence(self) -> str:
+        return f" In the folder {self.folder}." * bool(self.folder)
+
+    def of(self, path: str, line: int | None = None) -> str:
+        return place(str(PurePath(*PurePath(path).parts[self._depth :])), line)
+
+
+def plus_minus(text: str) -> str:
+    """For figures and ncucheck's own sentences, which a terminal gets in ASCII."""
+    return text.replace("+- ", f"{PLUS_MINUS}{GLUE}").replace(f" {PLUS_MINUS}", GLUE + PLUS_MINUS)
+
+
+def with_whole_flags(text: str) -> Html:
+    """A browser would break a line inside --kernel-name, after any of its hyphens."""
+    pieces = enumerate(FLAG.split(text))
+    return joined(tag("span.flag", piece) if place % 2 else piece for place, piece in pieces)
+
+
+def advice(*texts: str, tone: str = "") -> Html:
+    return joined(tag(f"p.advice.{tone}", with_whole_flags(text)) for text in texts if text)
+
+
+def badge(words: str, tone: str = "") -> Html:
+    return tag(f"span.badge.{tone or words}", words)
+
+
+def quiet(*texts: str) -> Html:
+    return joined(tag("p.quiet", text) for text in texts if text)
+
+
+def folded(title: Content, *contents: Content) -> Html:
+    return tag("details.fold", tag("summary", title), contents)
+
+
+def left_out(what: str, command: str) -> Html:
+    said = f"Left out to keep this page small: {what}. See "
+    return tag("p.left-out", said, tag("code", command), ".")
+
+
+def masthead(command: str, exit_code: int, headline: str, *contents: Content) -> Html:
+    outcome = badge(EXIT_WORDS[exit_code], EXIT_TONES[exit_code])
+    return tag(
+        "header",
+        tag("p.maker", outcome, f" ncucheck {__version__} {command}"),
+        tag("h1", headline),
+        contents,
+    )
+
+
+def copyable(words: str, text: Html) -> Html:
+    button = tag("button", "Copy", type="button", aria_live="polite")
+    return tag("div.copyable", tag("div", tag("p", words), button), text)
+
+
+def commands(reruns: Iterable[Rerun], path: str | None = None) -> Iterator[Html]:
+    for rerun in reruns:
+        yield copyable(caption(rerun, path), tag("pre.text", with_whole_flags(rerun.command)))
+
+
+def reruns_of(findings: Iterable[Finding], planned: list[Rerun]) -> list[Rerun]:
+    """The commands that answer some findings, in the order of their file's plan."""
+    wanted = [rerun for finding in findings for rerun in finding.reruns]
+    return [rerun for rerun in planned if rerun in wanted]
+
+
+def finding_item(finding: Finding, headline: str, mark: Content = None, where: str = "") -> Html:
+    rest = [tag("p", with_whole_flags(text)) for text in (*finding.details, finding.remedy) if text]
+    where = where or f"line {finding.line}" * bool(finding.line)
+    origin = finding.rule + f", {where}" * bool(where)
+    said = [mark, badge(finding.severity), " ", headline, " ", tag("code", origin)]
+    if finding.severity == "note" and rest:
+        return tag("li.finding.is-note", tag("details", tag("summary.said", said), rest))
+    return tag(f"li.finding.is-{finding.severity}", tag("p.said", said), rest)
+
+
+def finding_list(items: list[Html]) -> Html | None:
+    return tag("ul.findings", items) if items else None
+
+
+def listed_findings(
+    findings: list[Finding], item_of: Callable[[Finding], Html], command: str
+) -> Html:
+    """The first of some findings, and a count of the others, which `command` prints."""
+    more = findings[MOST_LISTED:]
+    return joined(
+        finding_list(list(map(item_of, findings[:MOST_LISTED]))),
+        left_out(tally_of(more), command) if more else None,
+    )
+
+
+def failure_item(cause: str, where: str) -> Html:
+    said = [badge("not checked", "error"), " ", with_whole_flags(cause), " ", tag("code", where)]
+    return tag("li.finding.is-error", tag("p.said", said))
+
+
+def error_bar(low: float, middle: float, high: float, tone: str) -> Html:
+    """The three are places from -1 to 1. An end that lies beyond is drawn as an arrowhead."""
+    left, centre, right = (50 + 50 * max(-1, min(1, one)) for one in (low, middle, high))
+    ends = ".runs-left" * (low < -1) + ".runs-right" * (high > 1)
+    return tag(
+        f"span.error-bar.{tone}",
+        tag(f"i.whiskers{ends}", style=f"left:{left:.1f}%;right:{100 - right:.1f}%"),
+        tag("i.point", style=f"left:{centre:.1f}%"),
+        aria_hidden="true",
+    )
+
+
+def share_bar(share: float, kind: str = "") -> Html:
+    """`share` runs from 0 to 1. One that is not known has no bar."""
+    filled = tag("i", style=f"width:{100 * min(share, 1):.1f}%") if share >= 0 else None
+    return tag(f"span.share-bar.{kind}", filled, aria_hidden="true")

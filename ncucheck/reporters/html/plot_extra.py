@@ -1,0 +1,21 @@
+"""Checks, before any work is done, that a chart can be drawn."""
+
+from importlib.util import find_spec
+from pathlib import Path
+
+from ncucheck.base.errors import UserError
+
+SUFFIXES = (".html", ".svg", ".png")
+
+
+def require_plot_extra() -> None:
+    if find_spec("vl_convert") is None:
+        raise UserError(
+            "a roofline needs the extra ncucheck[plot]: in ncucheck's checkout run "
+            'pip install ".[plot]", or anywhere pip install vl-convert-python'
+        )
+
+
+def require_chart_name(path: Path) -> None:
+    if path.suffix.lower() not in SUFFIXES:
+        raise UserError(f"{path}: a chart's name must end in {', '.join(SUFFIXES)}")

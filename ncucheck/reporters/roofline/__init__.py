@@ -1,0 +1,1 @@
+"""The output of `roofline`. Vega-Lite draws the charts, which needs the `plot` extra."""

@@ -1,0 +1,175 @@
+"""Verdicts as one table to publish: a row for each workload, and a column for each metric."""
+
+import math
+import statistics
+from collections import Counter
+from collections.abc import Sequence
+
+from tabulate import LATEX_ESCAPE_RULES, tabulate
+
+from ncucheck.base.formatting import STYLE_OF_UNIT, printable, share_of_time, significant
+from ncucheck.base.intervals import PLUS_MINUS, Rounded, rounded, scale_for
+from ncucheck.model.verdicts import Verdict, Verdicts, Workload, metric_label
+from ncucheck.reporters import markdown
+from ncucheck.reporters.export import csv_line
+from ncucheck.reporters.verdict.text import omissions, on_gpu, pointer
+
+MARKS = {"caution": "\N{DAGGER}", "invalid": "\N{DOUBLE DAGGER}", "unchecked": "?"}
+MEANINGS = {"caution": "Quote with caution", "invalid": "Invalid", "unchecked": "Unchecked"}
+# After a row's end, LaTeX would take a bracket or a star as an argument of the line break.
+LATEX = str.maketrans(
+    LATEX_ESCAPE_RULES
+    | {"[": "{[}", "*": "{*}", "|": r"\textbar{}", PLUS_MINUS: r"$\pm$"}
+    | {MARKS["caution"]: r"$^\dagger$", MARKS["invalid"]: r"$^\ddagger$"}
+)
+RANGES = (
+    "A range is where the figure should land, 19 times in 20, if the program is profiled again."
+)
+GRID_SIZE = "launch__grid_size"
+
+
+class _Column:
+    """One metric, in the one unit that suits most of its values."""
+
+    def __init__(self, metric: str, verdicts: list[Verdict]) -> None:
+        self.metric, self.label = metric, metric_label(metric).removesuffix(" [%]")
+        unit = verdicts[0].unit
+        sizes = [abs(one.value) for one in verdicts if math.isfinite(one.value)]
+        typical = statistics.median_low(sizes) if sizes else 0
+        self.scale, shown = scale_for(typical, unit)
+        self.heading = f"{self.label} ({shown})" if shown else self.label
+        self._is_count = unit not in STYLE_OF_UNIT
+
+    def _rounded(self, verdict: Verdict) -> Rounded | None:
+        return rounded(*(number / self.scale for number in verdict.quoted))
+
+    def cell(self, verdict: Verdict | None) -> str:
+        if verdict is None:
+            return "-"
+        value = verdict.value / self.scale
+        figure = "-" if math.isnan(value) else significant(value, 3 + (value >= 100))
+        if parts := self._rounded(verdict):
+            figure = parts.in_a_cell()
+        elif self._is_count and value.is_integer():
+            figure = f"{value:,.0f}"
+        return figure + MARKS.get(verdict.verdict, "")
+
+    def csv_headings(self) -> list[str]:
+        return [self.heading, *(f"{self.label} {part}" for part in ("verdict", "low", "high"))]
+
+    def csv_cells(self, verdict: Verdict | None) -> list[float | str]:
+        if verdict is None:
+            return [""] * 4
+        value = float(f"{verdict.value / self.scale:.12g}")
+        numbers = [value, *(end / self.scale for end in verdict.quoted[1:])]
+        if parts := self._rounded(verdict):
+            numbers[1:] = (float(end.replace(",", "")) for end in (parts.low, parts.high))
+        figure, *ends = ("" if math.isnan(number) else number for number in numbers)
+        return [figure, verdict.verdict, *ends]
+
+
+def _identity(workload: Workload) -> tuple[str, ...]:
+    return workload.path, workload.kernel, workload.gpu, str(workload.grid_size)
+
+
+class _Table:
+    def __init__(self, result: Verdicts) -> None:
+        self.result = result
+        by_metric: dict[str, list[Verdict]] = {
+            metric: [] for profile in result.profiles for metric in profile.metrics
+        }
+        for workload in result.workloads:
+            for verdict in workload.verdicts:
+                by_metric[verdict.metric].append(verdict)
+        by_metric.pop(GRID_SIZE, None)  # each row has it already
+        self.columns = [_Column(metric, own) for metric, own in by_metric.items() if own]
+        self.labels = ["File", "Kernel", "Blocks", "Launches"]
+        self._sharing = Counter(map(_identity, result.workloads))
+
+    def name(self, workload: Workload) -> str:
+        """Workloads with one kernel and grid are told apart by their first launch."""
+        is_shared = self._sharing[_identity(workload)] > 1
+        name = (workload.name or "-") + on_gpu(workload)
+        return name + f" (from launch {workload.launch_indexes[0]})" * is_shared
+
+    def verdicts_of(self, workload: Workload) -> list[tuple[_Column, Verdict | None]]:
+        own = {verdict.metric: verdict for verdict in workload.verdicts}
+        return [(column, own.get(column.metric)) for column in self.columns]
+
+    def printed(self) -> tuple[list[str], list[list[str]]]:
+        headings = [*self.labels, "Time", *(column.heading for column in self.columns)]
+        rows = [
+            [
+                *(one.path, self.name(one), f"{one.grid_size:,.0f}" if one.grid_size > 0 else "-"),
+                *(f"{one.launches:,}", share_of_time(one.time_share)),
+                *(column.cell(verdict) for column, verdict in self.verdicts_of(one)),
+            ]
+            for one in self.result.workloads
+        ]
+        return headings, rows
+
+    def notes(self, marks: dict[str, str]) -> list[str]:
+        """What each mark that is in the table stands for, and the methods."""
+        topics: dict[str, dict[str, None]] = {grade: {} for grade in marks}
+        for workload in self.result.workloads:
+            for _, verdict in self.verdicts_of(workload):
+                if verdict and verdict.verdict in topics:
+                    topics[verdict.verdict] |= dict.fromkeys(verdict.topics)
+        legend = [
+            f"{marks[grade]} {MEANINGS[grade]}. {'. '.join(own)}.".lstrip()
+            for grade, own in topics.items()
+            if own
+        ]
+        methods = [f"Methods: {sentence}" for sentence in self.result.method_sentences]
+        pointers = [
+            f"{one.path}, {self.name(workload)}, {metric_label(one.metric)}: "
+            f"{pointer(one.remeasured, one.unit)}."
+            for workload in self.result.workloads
+            for one in workload.verdicts
+            if one.remeasured
+        ]
+        runs = [
+            f"The figures and launches are those of {len(one.paths)} runs: {', '.join(one.paths)}."
+            for one in self.result.profiles
+            if len(one.paths) > 1
+        ]
+        return [RANGES, *runs, *legend, *pointers, *omissions(self.result), *methods]
+
+
+def as_markdown(result: Verdicts) -> str:
+    table = _Table(result)
+    headings, rows = table.printed()
+    body = markdown.table([markdown.escape(heading) for heading in headings], rows)
+    return "\n".join([body, *(markdown.escape(note) + "\n" for note in table.notes(MARKS))])
+
+
+def _latex(texts: Sequence[str]) -> list[str]:
+    return [printable(text).translate(LATEX) for text in texts]
+
+
+def as_latex(result: Verdicts) -> str:
+    table = _Table(result)
+    headings, rows = table.printed()
+    sides = ["left"] * 2 + ["right"] * (len(headings) - 2)
+    body = tabulate(
+        map(_latex, rows), _latex(headings), "latex_raw", disable_numparse=True, colalign=sides
+    )
+    notes = [f"{{\\footnotesize {note}\\par}}" for note in _latex(table.notes(MARKS))]
+    return "\n".join([body, "", *notes, ""])
+
+
+def as_csv(result: Verdicts) -> str:
+    """Numbers stay numbers, so each verdict has its own column, and the notes are comments."""
+    table = _Table(result)
+    headings = [heading for column in table.columns for heading in column.csv_headings()]
+    rows: list[list[float | str]] = [[*table.labels, "First launch", "Time (%)", *headings]]
+    for one in result.workloads:
+        blocks = one.grid_size if one.grid_size > 0 else ""
+        share = round(100 * one.time_share, 3) if one.time_share > 0 else ""
+        cells = [c for column, verdict in table.verdicts_of(one) for c in column.csv_cells(verdict)]
+        first = one.launch_indexes[0]
+        rows.append([one.path, one.name + on_gpu(one), blocks, one.launches, first, share, *cells])
+    # Outside quotes, the # of a name would start a comment.
+    lines = [csv_line(row, quote_all=any("#" in str(cell) for cell in row)) for row in rows]
+    lines += [csv_line(["#", note]) for note in table.notes(dict.fromkeys(MARKS, ""))]
+    return "".join(lines)

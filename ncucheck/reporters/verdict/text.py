@@ -1,0 +1,182 @@
+"""Verdicts as text and JSON."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator
+
+from ncucheck.base.formatting import counted, first_few, in_unit, printable, share_of_time, show
+from ncucheck.base.intervals import with_range
+from ncucheck.model.report import Report
+from ncucheck.model.verdicts import (
+    RANGE_HEADING,
+    RECOMPUTED,
+    ProfileVerdicts,
+    Remeasured,
+    Verdict,
+    Verdicts,
+    Workload,
+    counters_agree,
+    is_minor_workload,
+    is_thin,
+    metric_label,
+    tally,
+)
+from ncucheck.reporters.check.wording import Wording, minor_ones
+from ncucheck.reporters.places import place
+from ncucheck.reporters.style import Style
+from ncucheck.reporters.tables import aligned
+
+NAMES_LISTED = SHOWN_IN_FULL = 3
+
+
+def pointer(sound: Remeasured, unit: str) -> str:
+    figure = show(sound.value, "share") if unit == "%" else in_unit(sound.value, unit)
+    lead = "quote" if sound.verdict == "ok" else "without replay:"
+    return f"{lead} {figure} from {place(sound.path, None)} ({metric_label(sound.metric)})"
+
+
+def counter_facts(verdict: Verdict) -> list[str]:
+    facts = []
+    if verdict.remeasured:
+        return [pointer(verdict.remeasured, verdict.unit)]
+    if verdict.metric != RECOMPUTED and not math.isnan(verdict.recomputed):
+        return [f"recomputed: {show(verdict.recomputed, 'share')}"] * (verdict.verdict == "invalid")
+    if counters_agree(verdict):
+        facts.append("the counters agree")
+    elif not math.isnan(verdict.low):
+        facts.append(
+            f"counters allow {show(verdict.low, 'share')} to {show(verdict.high, 'share')}"
+        )
+    if not math.isnan(verdict.read_rate):
+        facts.append(f"reads alone {show(verdict.read_rate, 'share')}")
+    if is_thin(verdict):
+        facts.append(f"from only {counted(verdict.sectors, 'sector')}")
+    return facts
+
+
+def on_gpu(workload: Workload) -> str:
+    return f" on GPU {printable(workload.gpu)}" if workload.gpu else ""
+
+
+def about_workload(workload: Workload) -> str:
+    facts = [counted(workload.launches, "launch")]
+    if workload.grid_size > 0:
+        facts[0] += f" of {counted(workload.grid_size, 'block')}"
+    facts[0] += on_gpu(workload)
+    if workload.runs < workload.all_runs:
+        facts[0] += f" in only {workload.runs} of {workload.all_runs} runs"
+    elif workload.runs > 1:
+        facts[0] += f" in {workload.runs} runs"
+    if not math.isnan(workload.time_share):
+        facts.insert(0, f"{share_of_time(workload.time_share)} of the time")
+    return ", ".join(facts)
+
+
+def title_of(workload: Workload) -> str:
+    return f"{workload.name or 'Unnamed kernel'} ({about_workload(workload)})"
+
+
+def spread_ends(verdict: Verdict) -> list[str]:
+    """Give the lowest launch's value and the highest's, or nothing where they read the same."""
+    low, high = (in_unit(end, verdict.unit) for end in (verdict.minimum, verdict.maximum))
+    return [low, high] if low != high else []
+
+
+class WorkloadTable:
+    """One workload's rows. A reason that several metrics share is given once, as a footnote."""
+
+    def __init__(self, workload: Workload) -> None:
+        verdicts, self.title = workload.verdicts, title_of(workload)
+        figures = ["Value", RANGE_HEADING]
+        if workload.launches > 1 and verdicts:
+            figures = [verdicts[0].statistic.title(), RANGE_HEADING, "Spread", "Total"]
+        self.headings = ["Metric", *figures, "Verdict", "Why"]
+        self._numbers: dict[str, int] = {}
+        self.rows = [self._row(verdict) for verdict in verdicts]
+        self.footnotes = [f"[{number}] {printable(text)}" for text, number in self._numbers.items()]
+
+    def _row(self, verdict: Verdict) -> list[str]:
+        unit = verdict.unit
+        figures = list(with_range(*verdict.quoted, unit))
+        if verdict.launches > 1:
+            figures += [" to ".join(spread_ends(verdict)) or "-", in_unit(verdict.total, unit)]
+        remarks = [*verdict.reasons, *(f"note: {note}" for note in verdict.notes)]
+        numbers = [self._numbers.setdefault(text, len(self._numbers) + 1) for text in remarks]
+        marks = "".join(f"[{number}]" for number in sorted(set(numbers)))
+        why = f"{marks} {'; '.join(counter_facts(verdict))}".strip()
+        return [printable(metric_label(verdict.metric)), *figures, verdict.verdict, why]
+
+
+def _block(workload: Workload, style: Style) -> str:
+    table = WorkloadTable(workload)
+    rows = [[*row[:-2], style.paint(row[-2], row[-2]), row[-1]] for row in table.rows]
+    body = aligned(table.headings, rows, right=range(1, len(table.headings) - 2))
+    return f"{table.title}\n{body}" + "".join(f"{note}\n" for note in table.footnotes)
+
+
+def fold_minor(minor: list[Workload]) -> str:
+    shares = [workload.time_share for workload in minor]
+    return f"{minor_ones('other workload', shares)}: {tally(minor)}"
+
+
+def pooling_caution(workloads: list[Workload]) -> str:
+    counts = Counter(workload.name or "the unnamed kernel" for workload in workloads)
+    mixed = [f"{name} ({count})" for name, count in counts.items() if count > 1]
+    if not mixed:
+        return ""
+    return (
+        f"Several workloads share a name: {first_few(mixed, NAMES_LISTED)}. "
+        "Quote each by itself, since a figure pooled over them depends on the mix.\n"
+    )
+
+
+def _brief_row(workload: Workload) -> list[str]:
+    verdicts = workload.verdicts
+    times = (with_range(*one.quoted, one.unit) for one in verdicts if one.unit == "ns")
+    time = next(times, ("-", ""))
+    name, share = workload.name or "Unnamed kernel", share_of_time(workload.time_share)
+    name += on_gpu(workload)
+    blocks = show(workload.grid_size) if workload.grid_size > 0 else "-"
+    return [name, share, f"{workload.launches:,}", blocks, *time, tally([workload])]
+
+
+def _profile_blocks(profile: ProfileVerdicts, style: Style) -> Iterator[str]:
+    """The longest workloads in full, a line for each of the next, and one line for the minor."""
+    brief, minor = [], []
+    for number, workload in enumerate(profile.workloads):
+        if number and is_minor_workload(workload) and not style.verbose:
+            minor.append(workload)
+        elif number < SHOWN_IN_FULL or "invalid" in workload.grades or style.verbose:
+            yield _block(workload, style)
+        else:
+            brief.append(workload)
+    if brief:
+        headings = ["Other workloads (see -v)", "Time", "Launches", "Blocks", "Duration"]
+        headings += [RANGE_HEADING, "Verdicts"]
+        yield aligned(headings, list(map(_brief_row, brief)), right=range(1, 6))
+    folded = f"{fold_minor(minor)} (see -v).\n" if minor else ""
+    if remarks := folded + pooling_caution(profile.workloads):
+        yield remarks
+
+
+def omissions(result: Verdicts) -> list[str]:
+    """Sentences on what was named and not judged."""
+    wording = Wording(Report(result.files, passed_over=result.passed_over))
+    said = [*wording.exclusions(), *wording.omissions("")]
+    if result.unmatched_kernels:
+        said.append(f"No kernel matches {printable(', '.join(result.unmatched_kernels))}.")
+    if idle := [place(one.paths[0], None) for one in result.profiles if not one.workloads]:
+        said.append(f"No kernel was chosen in {first_few(idle, NAMES_LISTED, 'or')}.")
+    unread = f"{counted(len(result.failures), 'file')} could not be judged."
+    return said + [unread] * bool(result.failures)
+
+
+def as_text(result: Verdicts, style: Style) -> str:
+    blocks = []
+    for profile in (one for one in result.profiles if one.workloads):
+        if len(result.files) > 1:
+            blocks.append(f"== {', '.join(place(path, None) for path in profile.paths)}\n")
+        blocks += _profile_blocks(profile, style)
+    lines = [" ".join([f"{tally(result.workloads)}.", *omissions(result)])]
+    lines += [f"Methods: {printable(sentence)}" for sentence in result.method_sentences]
+    return "\n".join([*blocks, *lines, ""])

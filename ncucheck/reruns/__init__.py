@@ -1,0 +1,1 @@
+"""Plans ncu commands that measure in one pass each, as argument lists."""

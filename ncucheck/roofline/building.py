@@ -1,0 +1,216 @@
+"""Each workload of some profiles on the roofline, under its GPU's roofs."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from ncucheck.base.errors import ErrorCode, InputError, UserError, collecting, naming
+from ncucheck.checking.assessment import quantities_of
+from ncucheck.config.config import Config
+from ncucheck.engine.rule import needs_of
+from ncucheck.model.files import Inputs
+from ncucheck.model.roofline import Point, Roof, Roofline, Workload
+from ncucheck.nsight.kernel_names import any_kernel_matches, distinct_names
+from ncucheck.quantities import Quantities
+from ncucheck.quantities.compute.tensor import IDLE_PIPE_PERCENT
+from ncucheck.quantities.core import quietly
+from ncucheck.quantities.workloads import find_workloads, launch_times
+from ncucheck.reruns.planning import rerun_for
+from ncucheck.roofline.custom import read_points, read_roofs
+from ncucheck.roofline.points import LEVELS, PointBuilder
+from ncucheck.roofline.steps import with_steps
+from ncucheck.verdicts.applicable_findings import ApplicableFindings, quoting_rules
+
+# Without the tensor pipe and the GPU, a matrix kernel would be drawn by its few FP32 instructions.
+LEAST_COUNTERS = (
+    *("fp16_flops", "fp32_flops", "fp64_flops", "fp32_peak", "fp64_peak", "tensor_share"),
+    *("gpu", "sm_count", "dram_bandwidth", "dram_peak", "duration"),
+)
+SAME_ROOF = 0.02  # roofs nearer than this are drawn as one
+
+
+@dataclass(frozen=True)
+class Selection:
+    kernels: Sequence[str] = ()
+    nvtx: str | None = None
+
+    def has(self, kernel: str, nvtx: str) -> bool:
+        in_range = self.nvtx is None or f"/{self.nvtx}/" in f"/{nvtx}/"
+        return in_range and (not self.kernels or any_kernel_matches(kernel, self.kernels))
+
+
+def _why_not_drawn(q: Quantities, row: int, points: list[Point]) -> str | None:
+    if any(0 < point.intensity < math.inf for point in points):
+        return None
+    if points:
+        return "it moved no bytes, so it has no intensity"
+    if not q.usable[row]:
+        return "the launch failed"
+    if not any(q[f"{level}_bandwidth"][row] >= 0 for level in LEVELS):
+        return "it has no counter of memory traffic"
+    if q["tensor_busy"][row] > IDLE_PIPE_PERCENT:
+        return "its tensor work is not counted and cannot be estimated"
+    if q["total_flops"][row] == 0:
+        return "its counters show no floating-point or tensor work"
+    if q["counted_flops"][row] == 0:
+        return "it does no floating-point work of the types that were counted"
+    return "it has no FLOP counters"
+
+
+def _workloads(builder: PointBuilder, selection: Selection) -> list[Workload]:
+    q, times = builder.q, launch_times(builder.q)
+    whole_time = float(times.sum())
+    workloads = []
+    for every_row in find_workloads(q).rows:
+        launches = ((row, q.launches[row]) for row in every_row if q.included[row])
+        rows = [row for row, launch in launches if selection.has(launch.kernel, launch.nvtx)]
+        if not rows:
+            continue
+        # One real launch stands for the rest, so that its figures agree with one another.
+        by_time = sorted(rows, key=times.__getitem__)
+        middle = (len(rows) - 1) // 2
+        nearest = by_time[middle:] + by_time[:middle][::-1]
+        points = next(filter(None, map(builder.points, nearest)), [])
+        row = points[0].launch if points else rows[0]
+        workload = Workload(
+            q.profile.path,
+            q.launches[row].kernel,
+            rows,
+            float(times[rows].sum() / whole_time) if whole_time else math.nan,
+            sorted(points, key=lambda point: -point.gflops),
+            _why_not_drawn(q, row, points),
+            gpu=str(q["device"][row]),
+            launches=int(q.invocations[rows].sum()),
+            nvtx=list(dict.fromkeys(q.launches[one].nvtx for one in rows if q.launches[one].nvtx)),
+            sm_count=float(q["sm_count"][row]),
+            clock_mhz=float(q["roof_clock"][row] / 1e6),
+        )
+        workloads.append(workload)
+    return sorted(workloads, key=lambda workload: -np.fmax(workload.time_share, 0))
+
+
+def _roofs(q: Quantities, workloads: list[Workload]) -> list[Roof]:
+    """Each launch has its own clock; the longest one's is the steadiest, so its roofs are drawn."""
+    roofs: dict[tuple[str, str, str], Roof] = {}
+    placed = [(point, workload) for workload in workloads for point in workload.points]
+    for point, workload in sorted(placed, key=lambda one: np.fmax(one[0].duration_ns, 0)):
+        rated_mhz = float(q["rated_clock"][point.launch] / 1e6)
+        rated_dram = float(q["rated_dram_peak"][point.launch] / 1e9)
+        for kind, source, value in (
+            (point.precision, "measured", point.roof_gflops),
+            (point.precision, "rated", point.rated_roof_gflops),
+            (point.level, "measured", point.roof_gbps),
+            (point.level, "rated", rated_dram if point.level == "dram" else math.nan),
+        ):
+            is_compute = kind == point.precision
+            name = point.type_name if is_compute else kind.upper()
+            mhz = rated_mhz if source == "rated" else workload.clock_mhz
+            if 0 < value < math.inf:
+                whose = workload.sm_count, mhz, workload.gpu, [workload.path]
+                roofs[workload.gpu, name, source] = Roof(
+                    name, kind, is_compute, value, source, *whose
+                )
+    return list(roofs.values())
+
+
+def _merged(roofs: Iterable[Roof]) -> list[Roof]:
+    """Draw as one the roofs of several profiles that are nearly the same."""
+    drawn: list[Roof] = []
+    for roof in roofs:
+        for place, other in enumerate(drawn):
+            is_alike = (other.gpu, other.name, other.source) == (roof.gpu, roof.name, roof.source)
+            if is_alike and math.isclose(other.value, roof.value, rel_tol=SAME_ROOF):
+                drawn[place] = replace(other, paths=other.paths + roof.paths)
+                break
+        else:
+            drawn.append(roof)
+    return drawn
+
+
+def _lack_of_counters(q: Quantities) -> str | None:
+    if (~np.isnan(q["counted_flops"] + q["dram_bandwidth"]) & q.usable).any():
+        return None
+    metrics = [need for name in LEAST_COUNTERS for need in needs_of(name)]
+    command = rerun_for(q.launches[0], q["cc"][0], metrics).command
+    return f"it lacks the FLOP and DRAM counters for a roofline; collect them with: {command}"
+
+
+def _profile_roofline(
+    findings: ApplicableFindings, selection: Selection, every_launch: bool = False
+) -> Roofline:
+    """Place one profile. Raises InputError if it has no counters to place anything by."""
+    q, builder = findings.q, PointBuilder(findings)
+    workloads = _workloads(builder, selection)
+    rows = sorted(row for workload in workloads for row in workload.launch_indexes)
+    unplaced = [workload for workload in workloads if not workload.points]
+    is_bare = len(unplaced) == len(workloads) and not any(map(builder.points, range(q.count)))
+    if is_bare and (lack := _lack_of_counters(q)):
+        raise InputError(lack, code=ErrorCode.MISSING_METRIC)
+    omitted = []
+    if unplaced:
+        count = sum(len(workload.launch_indexes) for workload in unplaced)
+        reasons = "; or ".join(dict.fromkeys(str(workload.not_drawn) for workload in unplaced))
+        omitted.append(f"{q.profile.path}: no point for {count} of {len(rows)} launches: {reasons}")
+    points = [point for row in rows if every_launch for point in builder.points(row)]
+    return Roofline(workloads, _roofs(q, workloads), points=points, omitted=omitted)
+
+
+def _joined(parts: Sequence[Roofline]) -> Roofline:
+    workloads = [workload for part in parts for workload in part.workloads]
+    names = distinct_names(workload.kernel for workload in workloads)
+    return Roofline(
+        [replace(workload, name=names[workload.kernel] or "(unnamed)") for workload in workloads],
+        _merged(roof for part in parts for roof in part.roofs),
+        points=[point for part in parts for point in part.points],
+        omitted=[line for part in parts for line in part.omitted],
+    )
+
+
+def roofline_of(profiles: Sequence[ApplicableFindings]) -> Roofline:
+    """Place profiles that are in no order of time. One with no counters is named in `omitted`."""
+    parts = []
+    for findings in profiles:
+        try:
+            with naming(findings.q.profile.path), quietly():
+                parts.append(_profile_roofline(findings, Selection()))
+        except InputError as error:
+            parts.append(Roofline(omitted=[str(error)]))
+    return _joined(parts)
+
+
+def roofline_with(
+    inputs: Inputs,
+    config: Config,
+    selection: Selection,
+    roofs: Path | None,
+    points: Path | None,
+    every_launch: bool,
+) -> Roofline:
+    """Place profiles that are given oldest first, with the user's own roofs and points."""
+    errors: dict[str, InputError] = {}
+    parts, series = [], []
+    for profile in inputs.profiles:
+        with collecting(errors, profile.path), quietly():
+            findings = ApplicableFindings(quantities_of(profile, config), config.rules.values())
+            parts.append(_profile_roofline(findings, selection, every_launch))
+            if any(workload.points for workload in parts[-1].workloads):
+                series.append(findings.q)
+    custom_roofs = read_roofs(roofs) if roofs else []
+    stated = read_points(points, custom_roofs) if points else []
+    stated = [workload for workload in stated if selection.has(workload.kernel, "")]
+    stated_points = sorted((workload.points[0] for workload in stated), key=lambda p: p.launch)
+    is_narrowed = selection.kernels or selection.nvtx is not None
+    if is_narrowed and (parts or points) and not (series or stated):
+        raise UserError("no point is left after --kernel and --nvtx", ErrorCode.NOTHING_TO_CHECK)
+    roofline = _joined([*parts, Roofline(stated, points=stated_points)])
+    roofline = replace(
+        roofline,
+        roofs=roofline.roofs + custom_roofs,
+        files=inputs.with_errors(errors).files,
+        passed_over=inputs.passed_over,
+    )
+    with quietly():
+        return with_steps(roofline, series, quoting_rules(config.rules.values()))

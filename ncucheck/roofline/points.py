@@ -1,0 +1,125 @@
+"""A launch's points on the roofline, with what doubts them."""
+
+import math
+from dataclasses import replace
+from itertools import chain
+
+import numpy as np
+
+from ncucheck.base.formatting import show
+from ncucheck.engine.rule import needs_of
+from ncucheck.model.roofline import Point, Remark
+from ncucheck.nsight.hardware import PRECISIONS
+from ncucheck.quantities import Quantities
+from ncucheck.quantities.compute.tensor import IDLE_PIPE_PERCENT
+from ncucheck.quantities.core import quietly
+from ncucheck.quantities.groups import Groups
+from ncucheck.verdicts.applicable_findings import CAUTION, NOTE, ApplicableFindings
+
+KINDS = (*PRECISIONS, "tensor")
+LEVELS = ("dram", "l2", "l1")
+# The kinds of metric that a point is worked out from.
+MADE_OF = ("flops", "rate", "time", "traffic", "throughput", "dram")
+READ_FROM = ("counted_flops", "dram_bandwidth", "dram_throughput")
+SLIVER = 0.1
+
+
+def with_bound(points: list[Point]) -> list[Point]:
+    """Find the lowest roof over one launch at one precision. The page's script does so too."""
+    roofs = {point.level: point.memory_roof_gflops for point in points}
+    roofs["compute"] = points[0].roof_gflops
+    known = {name: roof for name, roof in roofs.items() if 0 < roof < math.inf}
+    if not known:
+        return points
+    bound = min(known, key=known.__getitem__)
+    return [replace(point, bound=bound, headroom=known[bound] / point.gflops) for point in points]
+
+
+def _estimate_note(q: Quantities, row: int) -> str:
+    low, high = (show(q[f"tensor_estimate_{end}"][row], "flops") for end in ("low", "high"))
+    note = f"estimated from the tensor pipe's busy share, as dense {q['tensor_type'][row].upper()}"
+    if low != high:
+        note += f"; the file allows {low} to {high}"
+        note += "" if q.expected.tensor_type else " (state the type with --tensor-type)"
+    if (roof := q["tensor_peak_low"][row]) < q["tensor_peak"][row]:
+        note += f"; the roof is only {show(roof, 'flops')} if the sums are in FP32"
+    return note
+
+
+class PointBuilder:
+    """Gives the points of any launch of one profile."""
+
+    def __init__(self, doubts: ApplicableFindings) -> None:
+        self.q = doubts.q
+        # Each launch is a group of its own, so that a doubt quotes that launch's figures.
+        launches = Groups(range(self.q.count))
+        self._doubts = doubts.on_kinds(launches, MADE_OF)
+        # An impossible value doubts only itself, so each of the metrics is asked about too.
+        own = {outcome.rule.id for outcome in doubts.outcomes if "itself" in outcome.rule.doubts}
+        for metric in filter(self.q.has_any, dict.fromkeys(chain(*map(needs_of, READ_FROM)))):
+            self._doubts += [one for one in doubts.on_metric(launches, metric) if one.rule in own]
+        self._on_flops = {one.rule for one in doubts.on_kinds(launches, ["flops"])}
+
+    def _remarks(self, row: int) -> tuple[list[Remark], list[Remark]]:
+        q = self.q
+        # With no tensor point to show that work, a note on the FLOP count is a doubt on the rest.
+        misses_work = q["tensor_busy"][row] > IDLE_PIPE_PERCENT and np.isnan(q["tensor_flops"][row])
+        texts = []
+        for one in (one for one in self._doubts if one.weights[row] >= NOTE):
+            least = CAUTION if misses_work and one.rule in self._on_flops else NOTE
+            texts.append((max(one.weights[row], least), Remark(one.reason(row).text, one.rule)))
+        texts = sorted(dict.fromkeys(texts), key=lambda entry: -entry[0])
+        doubts = [text for weight, text in texts if weight >= CAUTION]
+        return doubts, [text for weight, text in texts if weight < CAUTION]
+
+    def _point(self, row: int, kind: str, level: str) -> Point:
+        q = self.q
+        flops, peak = q[f"{kind}_flops"][row], q[f"{kind}_peak"][row]
+        point = Point(
+            q.profile.path,
+            q.launches[row].kernel,
+            row,
+            kind,
+            level,
+            gflops=float(flops / 1e9),
+            intensity=float(flops / q[f"{level}_bandwidth"][row]),
+            duration_ns=float(q["duration"][row]),
+            roof_gflops=float(peak / 1e9),
+            rated_roof_gflops=float(peak * q["rated_clock"][row] / q["roof_clock"][row] / 1e9),
+            roof_gbps=float(q[f"{level}_peak"][row] / 1e9),
+            nvtx=q.launches[row].nvtx,
+        )
+        if kind != "tensor":
+            return point
+        is_estimate = bool(q["tensor_estimate"][row] > 0)
+        return replace(
+            point,
+            tensor_type=str(q["tensor_type"][row]) or None,
+            is_estimate=is_estimate,
+            gflops_low=float(q["tensor_estimate_low"][row] / 1e9),
+            gflops_high=float(q["tensor_estimate_high"][row] / 1e9),
+            notes=[Remark(_estimate_note(q, row))] if is_estimate else [],
+        )
+
+    def points(self, row: int) -> list[Point]:
+        q = self.q
+        kinds = [kind for kind in KINDS if 0 < q[f"{kind}_flops"][row] < math.inf]
+        levels = [level for level in LEVELS if q[f"{level}_bandwidth"][row] >= 0]
+        if not (q.usable[row] and kinds and levels):
+            return []
+        doubts, notes = self._remarks(row)
+        points = []
+        for kind in kinds:
+            with quietly():
+                points += with_bound([self._point(row, kind, level) for level in levels])
+        most = max(points, key=lambda point: point.gflops)
+
+        def is_minor(point: Point) -> bool:
+            # A little FP64 can be what bounds a kernel, on a GPU that runs it slowly.
+            binds = point.gflops / point.roof_gflops > most.gflops / most.roof_gflops
+            return point.gflops < SLIVER * most.gflops and not binds
+
+        return [
+            replace(point, doubts=doubts, notes=point.notes + notes, is_minor=is_minor(point))
+            for point in points
+        ]

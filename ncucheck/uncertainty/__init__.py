@@ -1,0 +1,1 @@
+"""The one model of how much a value changes from run to run."""

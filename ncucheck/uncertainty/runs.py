@@ -1,0 +1,91 @@
+"""One run of a program, or several of the same program taken as one profile."""
+
+import dataclasses
+import math
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from ncucheck.base.errors import UserError
+from ncucheck.model.profile import EXACT, Cells, Profile
+from ncucheck.nsight.kernel_names import distinct_names
+from ncucheck.quantities import Quantities
+from ncucheck.quantities.groups import Groups
+from ncucheck.quantities.workloads import find_workloads, shapes
+
+TABLES = ("columns", "minima", "maxima")
+
+
+def _merged(profiles: Sequence[Profile], starts: list[int]) -> Profile:
+    names = (
+        (table, metric) for one in profiles for table in TABLES for metric in getattr(one, table)
+    )
+    places = {name: column for column, name in enumerate(dict.fromkeys(names))}
+    shape = starts[-1], len(places)
+    cells = Cells(
+        np.full(shape, math.nan), np.zeros(shape, np.uint8), np.full(shape, EXACT, np.int8)
+    )
+    texts: dict[str, dict[int, str]] = {}
+    for one, start in zip(profiles, starts, strict=False):
+        own = {places[t, m]: column for t in TABLES for m, column in getattr(one, t).items()}
+        for part in ("values", "states", "last_digits"):
+            block = getattr(one.cells, part)[:, list(own.values())]
+            getattr(cells, part)[start : start + len(one), list(own)] = block
+        for metric, by_row in one.texts.items():
+            texts.setdefault(metric, {}).update({start + row: by_row[row] for row in by_row})
+    tables = [{m: column for (t, m), column in places.items() if t == table} for table in TABLES]
+    return dataclasses.replace(
+        profiles[0],
+        launches=[launch for one in profiles for launch in one.launches],
+        cells=cells,
+        columns=tables[0],
+        minima=tables[1],
+        maxima=tables[2],
+        texts=texts,
+        unreadable={m: why for one in reversed(profiles) for m, why in one.unreadable.items()},
+    )
+
+
+class Runs:
+    """`q` covers the launches of every run, one run after another."""
+
+    def __init__(self, each: Sequence[Quantities]) -> None:
+        self.count = len(each)
+        self.paths = [q.profile.path for q in each]
+        self.starts: list[int] = np.cumsum([0, *(q.count for q in each)]).tolist()
+        self.run_of = np.repeat(range(self.count), [q.count for q in each])
+        self.q = each[0]
+        if self.count > 1:
+            profile = _merged([q.profile for q in each], self.starts)
+            self.q = Quantities(
+                profile, self.q.expected, np.concatenate([q.included for q in each])
+            )
+            self._refuse_strangers()
+
+    def _refuse_strangers(self) -> None:
+        """Runs with nothing in common would each be judged alone, yet look like repeats."""
+        own = [set(codes.tolist()) for codes in np.split(shapes(self.q).codes, self.starts[1:-1])]
+        # A run whose launches all failed is reported as that.
+        sound = [run for run in range(self.count) if self.q.usable[self.run_of == run].any()]
+        for run in sound[1:]:
+            if own[run].isdisjoint(own[sound[0]]):
+                raise UserError(
+                    f"--repeats takes runs of one program, saved in one way, but {self.paths[run]} "
+                    f"has no kernel with the same name, shape and GPU as {self.paths[sound[0]]}"
+                )
+
+    @cached_property
+    def names(self) -> dict[str, str]:
+        """Each kernel's short name, which tells it from all the others in the files."""
+        return distinct_names(launch.kernel for launch in self.q.launches)
+
+    @cached_property
+    def workloads(self) -> Groups:
+        return find_workloads(self.q, self.run_of if self.count > 1 else None)
+
+    def first_run_of(self, rows: list[int]) -> tuple[str, list[int]]:
+        """The first run that has any of some launches, and their indexes in it."""
+        run = self.run_of[rows[0]]
+        start, end = self.starts[run : run + 2]
+        return self.paths[run], [row - start for row in rows if row < end]

@@ -1,0 +1,1 @@
+"""`verdict`: says for each workload and metric whether the value may be quoted."""

@@ -1,0 +1,228 @@
+"""Grades one metric for all groups of launches at once: each value, and whether to quote it."""
+
+from collections.abc import Callable
+from functools import cached_property
+from itertools import repeat
+
+import numpy as np
+
+from ncucheck.base.errors import did_you_mean
+from ncucheck.base.formatting import counted
+from ncucheck.engine.catalogue import shared_thresholds
+from ncucheck.model.profile import Floats, Indexes, Mask, State
+from ncucheck.model.verdicts import (
+    OWN_RATES,
+    READ_RATE,
+    RECOMPUTED,
+    REQUEST_RATE,
+    Reason,
+    Verdict,
+)
+from ncucheck.nsight.metric_kinds import kinds_of, shares_of_peak
+from ncucheck.nsight.metric_units import unit_of
+from ncucheck.quantities.core import Values, known, only_where
+from ncucheck.quantities.groups import Groups
+from ncucheck.quantities.memory.hit_rates import L2_RATE
+from ncucheck.quantities.workloads import is_mixed_summary
+from ncucheck.uncertainty.error_bars import RESTS_ON, ErrorBars
+from ncucheck.uncertainty.runs import Runs
+from ncucheck.verdicts.applicable_findings import (
+    CAUTION,
+    INVALID,
+    NO_DOUBT,
+    NOTE,
+    ApplicableFindings,
+    Doubt,
+    fixed_doubt,
+)
+
+ADDITIVE = frozenset({"time", "cycles", "count"})
+POOLED = "Pooled over launches that did different work"
+
+
+class LaunchGroups:
+    """Some runs' launches in groups, such as workloads or kernels, with what all metrics share."""
+
+    def __init__(self, runs: Runs, groups: Groups) -> None:
+        self.runs, self.groups, self.q = runs, groups, runs.q
+        self.launches = groups.sums(self.q.invocations).astype(int)
+        self.is_summary = groups.highs(self.q.invocations) > 1
+        self.run_counts = self._distinct(groups.split_by(runs.run_of))
+        self.workload_counts = self._distinct(groups.split_by(runs.workloads.codes))
+        self.is_pooled = (self.workload_counts > 1) | (groups.sums(is_mixed_summary(self.q)) > 0)
+        self.error_bars = ErrorBars(self.q, groups, runs.run_of if runs.count > 1 else None)
+
+    def _distinct(self, parts: Groups) -> Indexes:
+        return np.bincount(self.groups.codes[parts.firsts], minlength=self.groups.count)
+
+
+def _caution(words: str, where: Mask) -> Doubt:
+    return fixed_doubt(Reason("caution", words, words), CAUTION, where)
+
+
+class GradedMetric:
+    def __init__(
+        self, launch_groups: LaunchGroups, metric: str, doubts: ApplicableFindings
+    ) -> None:
+        self.launch_groups, self.metric, self.unit = launch_groups, metric, unit_of(metric)
+        self.q, self.groups = q, groups = launch_groups.q, launch_groups.groups
+        self.sums = groups.sums(q[metric] * q.invocations)
+        means = self.sums / launch_groups.launches
+        self.is_absent: Mask = groups.sums(known(q[metric])) == 0
+        self.is_scant = self._is_scant(metric) & ~self.is_absent
+        values = np.where(launch_groups.is_summary, means, groups.medians(q[metric]))
+        self.values = only_where(~self.is_scant, values)
+        self.failed = self._failed()
+        # A figure pooled over workloads moves with their mix, so it has no range.
+        unpooled = only_where(launch_groups.workload_counts == 1, self.values)
+        self.ranges = launch_groups.error_bars.ranges(metric, unpooled)
+        by_rules, self.gaps = self._by_rules(doubts)
+        self.doubts = [*by_rules, *self._widening(), self._pooling(), self._infinity()]
+        self._weights = np.max([doubt.weights for doubt in self.doubts], axis=0)
+
+    def _is_scant(self, metric: str) -> Mask:
+        """The groups with too little traffic for one of the rates that ncucheck works out."""
+        if metric not in OWN_RATES:
+            return np.zeros(self.groups.count, bool)
+        return self._traffic(metric) < shared_thresholds()["few_sectors"]
+
+    def _traffic(self, rate: str) -> Floats:
+        return self.groups.medians(self.q[RESTS_ON[rate]])
+
+    def _by_rules(self, doubts: ApplicableFindings) -> tuple[list[Doubt], list[Doubt]]:
+        """The rules that doubt the figure, and those that could not vouch for it."""
+        groups, metric = self.groups, self.metric
+        if not (twins := shares_of_peak(metric)):
+            like = L2_RATE if metric in OWN_RATES else None
+            return doubts.on_metric(groups, metric, like), doubts.gaps(groups, metric, like)
+        # A DRAM bandwidth and its share of the peak are one counter, and get one verdict.
+        twin = next(filter(self.q.has_any, twins), metric)
+        own = doubts.on_metric(groups, metric, like=twins[0])
+        said = {doubt.rule for doubt in own}
+        shared = [doubt for doubt in doubts.on_metric(groups, twin) if doubt.rule not in said]
+        return own + shared, doubts.gaps(groups, twin)
+
+    def _widening(self) -> list[Doubt]:
+        """A caution for each thing that makes a range wide."""
+        is_wide, causes = self.ranges.is_wide & ~self.launch_groups.is_pooled, self.ranges.causes
+        return [
+            _caution(cause.value, is_wide & (causes == cause))
+            for cause in dict.fromkeys(causes[is_wide].tolist())
+        ]
+
+    def _failed(self) -> Mask:
+        """The groups for which ncu printed nan and no number."""
+        column = self.q.profile.columns.get(self.metric)
+        if column is None:
+            return np.zeros(self.groups.count, bool)
+        printed_nan = self.q.profile.cells.states[:, column] == State.FAILED
+        return np.asarray(self.is_absent & (self.groups.sums(printed_nan) > 0))
+
+    def _infinity(self) -> Doubt:
+        words = "ncu printed inf"
+        return fixed_doubt(Reason("invalid", words, words), INVALID, np.isinf(self.values))
+
+    def _pooling(self) -> Doubt:
+        lowest, highest = self._extremes
+        counts = self.launch_groups.workload_counts
+
+        def reason(group: int) -> Reason:
+            text = f"pooled over {counts[group]} workloads that do different work: quote each apart"
+            if counts[group] == 1:
+                text = "a summary's mean over launches that did different work: export each launch"
+            return Reason("caution", text, POOLED)
+
+        differs = self.launch_groups.is_pooled & (lowest < highest)
+        return Doubt(None, np.where(differs, CAUTION, NO_DOUBT), reason)
+
+    @cached_property
+    def _extremes(self) -> tuple[Floats, Floats]:
+        q, metric = self.q, self.metric
+        lows, highs = (q[metric], q[metric]) if metric in OWN_RATES else q.span(metric)
+        return self.groups.lows(lows), self.groups.highs(highs)
+
+    @cached_property
+    def grades(self) -> list[str]:
+        """Each group's verdict."""
+        weight = self._weights
+        has_gap = np.any([gap.weights == NOTE for gap in self.gaps], axis=0)
+        has_no_value = self.is_absent | self.is_scant
+        cases = [(weight == INVALID) | self.failed, has_no_value, weight == CAUTION, has_gap]
+        grades = np.select(cases, ["invalid", "unchecked", "caution", "unchecked"], "ok")
+        return list(grades.tolist())
+
+    def verdicts(self, groups: list[int], paths: list[str], kernels: list[str]) -> list[Verdict]:
+        """Give the verdict of each of some groups, whose paths and kernels are given in order."""
+        launch_groups, (lowest, highest) = self.launch_groups, self._extremes
+        is_repeated = (launch_groups.launches > 1) & ~self.is_scant
+        is_additive = bool(kinds_of(self.metric) & ADDITIVE)
+        has_no_value = (self.is_absent | self.is_scant) & (self._weights != INVALID)
+        # In the order of Verdict's fields. A large file has too many verdicts for keywords.
+        numbers: list[Values] = [
+            np.array(self.grades),
+            only_where(~has_no_value, self.values),
+            np.where(launch_groups.is_summary, "mean", "median"),
+            launch_groups.launches,
+            self.ranges.low,
+            self.ranges.high,
+            only_where(is_repeated, lowest),
+            only_where(is_repeated, highest),
+            only_where(is_repeated & is_additive, self.sums / launch_groups.run_counts),
+        ]
+        counters = self._l2_counters() if self.metric in (L2_RATE, RECOMPUTED) else []
+        grounds = self._grounds(set(groups), has_no_value)
+        return list(
+            map(
+                Verdict,
+                paths,
+                kernels,
+                repeat(self.metric),
+                repeat(self.unit),
+                *(values[groups].tolist() for values in numbers),
+                [tuple(grounds.get(group, ())) for group in groups],
+                *(values[groups].tolist() for values in counters),
+            )
+        )
+
+    def _l2_counters(self) -> list[Floats]:
+        def typical(name: str, rate: str = RECOMPUTED) -> Floats:
+            return only_where(~self._is_scant(rate), self.groups.medians(self.q[name]))
+
+        recomputed = typical(RECOMPUTED)
+        low = np.where(known(recomputed), typical("l2_tex_low"), typical("l2_all_low"))
+        high = np.where(known(recomputed), typical("l2_tex_high"), typical("l2_all_high"))
+        return [recomputed, low, high, typical(READ_RATE, READ_RATE), self._traffic(RECOMPUTED)]
+
+    def _grounds(self, wanted: set[int], has_no_value: Mask) -> dict[int, list[Reason]]:
+        """Word the reasons of each wanted group that has any, gravest first."""
+        grounds: dict[int, list[Reason]] = {}
+
+        def add(reason: Callable[[int], Reason], where: Mask) -> None:
+            for group in wanted.intersection(np.flatnonzero(where).tolist()):
+                grounds.setdefault(group, []).append(reason(group))
+
+        for weight in (INVALID, CAUTION, NOTE):
+            for doubt in self.doubts:
+                add(doubt.reason, (doubt.weights == weight) & ~has_no_value)
+        for gap in self.gaps:
+            add(gap.reason, (gap.weights == NOTE) & (self._weights < CAUTION) & ~has_no_value)
+        add(self._absence, has_no_value)
+        return grounds
+
+    @cached_property
+    def _hint(self) -> str:
+        columns = self.q.profile.columns
+        is_known = self.metric in columns or self.metric in OWN_RATES
+        return "" if is_known else did_you_mean(self.metric, columns)
+
+    def _absence(self, group: int) -> Reason:
+        text = "ncu printed nan" if self.failed[group] else f"not in the file{self._hint}"
+        if self.is_scant[group]:
+            unit = "request" if self.metric == REQUEST_RATE else "sector"
+            traffic = counted(self._own_traffic[group], unit)
+            text = f"the kernel's own traffic is only {traffic}, too few for a hit rate"
+        return Reason(self.grades[group], text, text)
+
+    @cached_property
+    def _own_traffic(self) -> Floats:
+        return self._traffic(self.metric)

@@ -1,0 +1,109 @@
+"""Points from a doubted figure to the same work's figure in a one-pass rerun."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ncucheck.engine.evaluate import is_missing
+from ncucheck.model.verdicts import (
+    OWN_RATES,
+    ProfileVerdicts,
+    Remeasured,
+    Verdict,
+    Workload,
+)
+from ncucheck.nsight.kernel_names import plain_spelling
+from ncucheck.nsight.metric_kinds import kinds_of
+from ncucheck.quantities import Quantities
+from ncucheck.quantities.core import is_absent, median
+
+# Two durations that are further apart than this are of different work, or of different code.
+SAME_WORK_RATIO = 1.25
+
+
+class _Work(NamedTuple):
+    """A workload, with what tells whether another file measured the same one."""
+
+    workload: Workload
+    q: Quantities
+
+    def _agrees(self, other: "_Work", name: str) -> bool:
+        """Both files say the same, or one of them does not say."""
+        ours, theirs = (one.q[name][one.workload.launch_indexes[0]] for one in (self, other))
+        return bool(is_missing(ours) or is_missing(theirs) or ours == theirs)
+
+    def gap_to(self, other: "_Work") -> float:
+        """The ratio of the longer duration to the shorter; infinite for different work."""
+        facts = ("grid_size", "block_size", "cc", "gpu", "cache_control")
+        if other.q is self.q or not all(self._agrees(other, name) for name in facts):
+            return math.inf
+        times = [median(one.q["duration"][one.workload.launch_indexes]) for one in (self, other)]
+        return max(times) / min(times) if all(time > 0 for time in times) else SAME_WORK_RATIO
+
+    @property
+    def is_one_pass(self) -> bool:
+        return bool(np.all(self.q["passes"][self.workload.launch_indexes] == 1))
+
+
+def _is_l2_rate(metric: str) -> bool:
+    return metric in OWN_RATES or "l2-hit-rate" in kinds_of(metric)
+
+
+def with_stand_in(picked: list[str], q: Quantities) -> list[str]:
+    """A one-pass file that lacks the L2 rate which was picked answers with the one that it has."""
+    asked = list(filter(_is_l2_rate, picked))
+    if not asked or not np.all(q["passes"] == 1) or not all(is_absent(q[one]) for one in asked):
+        return picked
+    return picked + [rate for rate in OWN_RATES if not is_absent(q[rate])][:1]
+
+
+def with_remeasured(judged: Sequence[tuple[ProfileVerdicts, Quantities]]) -> list[ProfileVerdicts]:
+    """Give each doubted value its one-pass counterpart, if another of the files has one."""
+    if len(judged) < 2:
+        return [profile for profile, _ in judged]
+    reruns: dict[str, list[_Work]] = {}
+    for profile, q in judged:
+        for work in (_Work(workload, q) for workload in profile.workloads):
+            if work.is_one_pass:
+                reruns.setdefault(plain_spelling(work.workload.kernel), []).append(work)
+    every = [work for namesakes in reruns.values() for work in namesakes]
+
+    def pointed(work: _Work) -> Workload:
+        kernel = work.workload.kernel  # a pasted list names none
+        namesakes = reruns.get(plain_spelling(kernel)) if kernel else every
+        # Between two runs of one pass, a pointer would only pick the luckier.
+        return _pointed(work, namesakes) if namesakes and not work.is_one_pass else work.workload
+
+    return [
+        replace(profile, workloads=[pointed(_Work(workload, q)) for workload in profile.workloads])
+        for profile, q in judged
+    ]
+
+
+def _pointed(work: _Work, namesakes: Sequence[_Work]) -> Workload:
+    workload, doubted = work.workload, ("invalid", "caution")
+    if set(workload.grades).isdisjoint(doubted):
+        return workload
+    gaps = sorted(((work.gap_to(other), other) for other in namesakes), key=lambda pair: pair[0])
+    nearest = [other.workload for gap, other in gaps if gap <= SAME_WORK_RATIO]
+    if len({plain_spelling(other.kernel) for other in nearest}) > 1:
+        return workload  # it could be any of them
+    values = [verdict for other in nearest for verdict in other.verdicts]
+    verdicts = [
+        replace(v, remeasured=_sounder(v, values)) if v.verdict in doubted else v
+        for v in workload.verdicts
+    ]
+    return replace(workload, verdicts=verdicts)
+
+
+def _sounder(doubted: Verdict, figures: Sequence[Verdict]) -> Remeasured | None:
+    """A figure that is ok, or that at least is rid of a doubt and has no new one."""
+    for metric in OWN_RATES if _is_l2_rate(doubted.metric) else [doubted.metric]:
+        for one in (figure for figure in figures if figure.metric == metric):
+            is_better = one.verdict == "caution" and set(one.rules) < set(doubted.rules)
+            if one.verdict == "ok" or is_better:
+                return Remeasured(one.path, metric, one.value, one.verdict)
+    return None
