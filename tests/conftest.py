@@ -32,6 +32,10 @@ class Run:
         return json.loads(self.out)
 
     @property
+    def verdicts(self):
+        return [one for workload in self.json["workloads"] for one in workload["verdicts"]]
+
+    @property
     def rules(self):
         return [(one["severity"], one["rule"]) for one in self.json["findings"]]
 

@@ -11,6 +11,11 @@ import pytest
 
 from ncucheck.readers import read_stream
 
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
 ROOT = Path(__file__).resolve().parent.parent
 FIXTURES = ROOT / "fixtures"
 CORPUS = Path(os.environ.get("NCUCHECK_CORPUS", ROOT.parent / "shared" / "corpus"))
@@ -30,6 +35,10 @@ def read(content, decimal=None, time_unit=None):
 def values(content, decimal=None, time_unit=None):
     profile = read(content, decimal, time_unit)
     return [profile.metrics_of(row) for row in range(len(profile))]
+
+
+def zstd_compress(data):
+    return zstd.compress(data)
 
 
 def write(name, content):

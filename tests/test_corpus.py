@@ -60,7 +60,7 @@ def test_three_kernels_fused_into_one(cli):
 
 def test_a_verdict(cli):
     found = cli("verdict", report("rtx4060ti-flashattn-after-full"), "--format", "json").json
-    by_metric = {one["metric"]: one for one in found["verdicts"]}
+    by_metric = {one["metric"]: one for one in found["workloads"][0]["verdicts"]}
     assert (by_metric[L2_RATE]["verdict"], by_metric[DURATION]["verdict"]) == ("invalid", "ok")
     assert by_metric[L2_RATE]["recomputed"] == pytest.approx(98.5, abs=0.05)
 

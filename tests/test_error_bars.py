@@ -180,11 +180,12 @@ def test_an_idle_gpu_is_not_said_to_be_unsteady():
     assert "not typical of the kernel at scale" in reason
 
 
-def test_a_figure_pooled_over_workloads_has_no_range():
+def test_each_workload_has_its_own_range_and_nothing_is_pooled():
     path = write("p.csv", table(("k", {DURATION: 70_000}), ("k", {DURATION: 239_000})))
-    result = ncucheck.verdict(path)
-    assert math.isnan(result.verdicts[0].repeat_low)
-    assert all(one.verdicts[0].repeat_low > 0 for one in result.workloads)
+    found = ncucheck.verdict(path).verdicts
+    assert [one.value for one in found] == [239_000, 70_000]
+    for one in found:
+        assert 0 < one.repeat_low < one.value < one.repeat_high
 
 
 def test_traffic_that_the_file_does_not_show_is_not_called_small():

@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import jsonschema
@@ -10,6 +11,7 @@ from support import L2_RATE, ROOT, fixture, read, table, write
 
 from ncucheck.base.documents import schema
 from ncucheck.inputs.discovery import COMPRESSED, SUFFIXES
+from ncucheck.model.profile import LeftOut
 from ncucheck.readers import CutOff
 from ncucheck.reporters.check import FORMATS
 
@@ -154,22 +156,22 @@ def test_an_older_baseline_still_excuses_a_claim_and_asks_to_be_written_again(cl
 
 @pytest.fixture
 def reader(monkeypatch):
-    """Has the checker's reader give one faulty launch, after `change` has seen it."""
+    """Has the reader give one faulty launch, after `change` has seen it."""
 
     def install(change):
         def read_profile(path, *_):
-            profile = read(table(("k", {L2_RATE: 130})))
-            profile.path = path
+            profile = replace(read(table(("k", {L2_RATE: 130}))), path=path)
             change(profile)
             return profile
 
-        monkeypatch.setattr("ncucheck.checking.checker.read_profile", read_profile)
+        monkeypatch.setattr("ncucheck.inputs.reading.read_profile", read_profile)
 
     return install
 
 
 def test_what_a_reader_left_out_is_counted_and_listed(cli, reader):
-    reader(lambda profile: profile.left_out.extend([(1, "column 'notes'"), (4, "row 'mean'")]))
+    left_out = [LeftOut(1, "column 'notes'"), LeftOut(4, "row 'mean'")]
+    reader(lambda profile: profile.left_out.extend(left_out))
     assert "Left out 2 rows or columns" in cli("runs").out
     assert "runs/sound.csv:4: left out: row 'mean'" in cli("runs", "-v").out
     (file,) = cli("runs", "--format", "json").json["files"]

@@ -8,6 +8,11 @@ CLOCK = "sm__cycles_elapsed.avg.per_second"
 TRAFFIC = {CLOCK: 1e9, DURATION: 5e6, "dram__bytes.sum.per_second": 1e10}
 
 
+def peak_of(cli, *args):
+    (gpu,) = cli("peak", *args, "--format", "json").json["gpus"]
+    return gpu
+
+
 @pytest.mark.parametrize(
     ("args", "fp64"),
     [
@@ -24,9 +29,7 @@ TRAFFIC = {CLOCK: 1e9, DURATION: 5e6, "dram__bytes.sum.per_second": 1e10}
     ],
 )
 def test_peaks(cli, args, fp64):
-    assert cli("peak", *args.split(), "--format", "json").json["gflops"]["fp64"] == pytest.approx(
-        fp64, rel=1e-3
-    )
+    assert peak_of(cli, *args.split())["gflops"]["fp64"] == pytest.approx(fp64, rel=1e-3)
 
 
 def test_peak_shows_its_arithmetic_and_compares(cli):
@@ -40,7 +43,7 @@ def test_a_profile_s_own_counters_win_over_the_table(cli):
         "device__attribute_display_name": "NVIDIA H100 80GB HBM3",
         "sm__sass_thread_inst_executed_op_dfma_pred_on.sum.peak_sustained": 264,
     }
-    result = cli("peak", write("p.csv", table(("k", metrics))), "--format", "json").json
+    result = peak_of(cli, write("p.csv", table(("k", metrics))))
     assert result["fma_per_sm_per_clock"] == {"fp16": 256, "fp32": 128, "fp64": 2}
 
 

@@ -1,5 +1,6 @@
 """The two promises: programs written against a release, and files stored with it, keep working."""
 
+import re
 import shutil
 
 import pytest
@@ -19,9 +20,26 @@ def stored():
     write("profiles/scratch/cut.csv", fixture("cut-off.csv"))
 
 
-def test_no_flag_field_rule_threshold_or_quantity_is_gone(cli):
-    promised = set((RELEASED / "surface.txt").read_text().splitlines())
-    assert promised - describe(lambda *args: cli(*args).out) == set()
+def entries(name):
+    lines = (RELEASED / name).read_text().splitlines()
+    return [line for line in lines if line and not line.startswith("#")]
+
+
+def under(prefix, surface):
+    return {entry for entry in surface if re.match(re.escape(prefix) + r"(?![\w-])", entry)}
+
+
+def test_what_is_gone_is_just_what_was_removed_on_purpose(cli):
+    promised = set(entries("surface.txt"))
+    removed = {entry for prefix in entries("removed.txt") for entry in under(prefix, promised)}
+    assert promised - describe(lambda *args: cli(*args).out) == removed
+
+
+@pytest.mark.parametrize("prefix", entries("removed.txt"))
+def test_each_removal_was_promised_and_is_in_the_changelog(prefix):
+    assert under(prefix, entries("surface.txt"))
+    name = re.findall(r"[\w-]+", prefix)[-1]
+    assert f"`{name}`" in (ROOT / "CHANGELOG.md").read_text()
 
 
 def test_the_python_names():
@@ -34,12 +52,22 @@ def test_the_python_names():
     names = {
         "files findings suppressed baselined unused_suppressions": report,
         "path launches error error_line skipped checked unchecked": report.files[0],
-        "excluded_launches clock_mhz rerun": report.files[0],
+        "excluded_launches clock_mhz reruns": report.files[0],
         "rule missing launches": report.files[0].unchecked[0],
         "rule severity confidence path line kernel launches message": report.findings[0],
         "details remedy evidence": report.findings[0],
     }
     assert [n for words, one in names.items() for n in words.split() if not hasattr(one, n)] == []
+
+
+def test_the_python_names_of_verdicts_and_comparisons():
+    verdicts = ncucheck.verdict(paths=BAD, metrics="duration", kernels="softmax", repeats=False)
+    comparison = ncucheck.compare(before=BAD, after=BAD, max_slowdown=5, noise_floor=1)
+    for result, names in (
+        (verdicts, "exit_code to_dataframe files workloads verdicts methods"),
+        (comparison, "exit_code to_dataframe files total kernels workloads findings"),
+    ):
+        assert [name for name in names.split() if not hasattr(result, name)] == []
 
 
 def test_a_stored_config_baseline_and_rule(cli, stored):

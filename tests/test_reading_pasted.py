@@ -94,7 +94,8 @@ def test_a_later_excerpt_is_another_launch():
 def test_beside_ncu_s_own_tables_other_figures_are_only_noted(other):
     text = f"{FENCED}After the fix:\n{other}\n"
     assert values(text) == values(CONSOLE)
-    assert ["outside ncu's own tables" in note for _, note in read(text).left_out] == [True]
+    (part,) = read(text).left_out
+    assert "outside ncu's own tables" in part.what
 
 
 def test_the_program_s_own_figures_are_not_launches():

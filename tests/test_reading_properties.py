@@ -3,10 +3,9 @@ import gzip
 import numpy as np
 import printers
 import pytest
-import zstandard
 from hypothesis import given
 from hypothesis import strategies as st
-from support import DURATION, FIXTURES, L2_RATE, read, table, values, write
+from support import DURATION, FIXTURES, L2_RATE, read, table, values, write, zstd_compress
 
 from ncucheck.base.errors import InputError
 from ncucheck.readers.cells.numbers import parse_cells
@@ -22,7 +21,7 @@ UNITS = {
 }
 KERNELS = ["k", "void ns::gemm<float, (int)4>(const float *, int)", 'say("a,b")', "k[v1,x;y]"]
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "latin-1"]
-PACKERS = [bytes, gzip.compress, zstandard.compress]
+PACKERS = [bytes, gzip.compress, zstd_compress]
 
 
 @st.composite

@@ -1,9 +1,8 @@
 import math
 
 import pytest
-import zstandard
 from printers import message, report
-from support import DURATION, L2_RATE, read, write
+from support import DURATION, L2_RATE, read, write, zstd_compress
 
 import ncucheck
 from ncucheck.base.errors import InputError
@@ -11,7 +10,7 @@ from ncucheck.base.errors import InputError
 METRICS = {DURATION: 5e5, L2_RATE: math.nan, "device__attribute_display_name": "T4", "sm__x.sum": 7}
 
 
-@pytest.mark.parametrize("pack", [bytes, zstandard.compress])
+@pytest.mark.parametrize("pack", [bytes, zstd_compress])
 @pytest.mark.parametrize("names_last", [False, True])
 def test_values_and_identity(pack, names_last):
     profile = read(pack(report([("k(int)", METRICS)], names_last=names_last)))

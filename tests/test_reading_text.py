@@ -3,8 +3,7 @@ import math
 
 import printers
 import pytest
-import zstandard
-from support import DURATION, L2_RATE, fixture, read, table, values, write
+from support import DURATION, L2_RATE, fixture, read, table, values, write, zstd_compress
 
 from ncucheck.base.errors import ForeignFile, InputError
 from ncucheck.readers import CutOff, limits, read_profile
@@ -367,7 +366,7 @@ def test_the_console_session_page_with_a_wrapped_command():
         ("ID,0\ndevice__attribute_architecture,384\nlts__t_sector_hit_rate.pct [%],1", 3),
         (fixture("gui-raw.csv")[:-7], 9),
         (gzip.compress((LONG + timed(0, 5000)).encode(), mtime=0)[:-4], None),
-        (zstandard.compress((LONG + timed(0, 5000)).encode())[:-4], None),
+        (zstd_compress((LONG + timed(0, 5000)).encode())[:-4], None),
     ],
 )
 def test_cut_off_or_damaged(content, line):
@@ -381,7 +380,8 @@ def test_cut_off_or_damaged(content, line):
     [
         ("", "empty", True),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "binary", True),
-        (table(("k\0", {DURATION: 5000})), "damaged", False),
+        (table(("k\0\0", {DURATION: 5000})), "damaged", False),
+        (table(("k\0x\0", {DURATION: 5000})), "damaged", False),
         ("name,price\nsoup,3\n", "not an Nsight Compute profile", True),
         ("id,name,duration\n1,song,3\n", "not an Nsight Compute profile", True),
         ("Duration: 5 ms\nself.__init__ = 3\nmy__var 5\n", "not an Nsight Compute profile", True),
@@ -398,7 +398,7 @@ def test_cut_off_or_damaged(content, line):
         ("ncu --metrics dram__bytes.sum,lts__t_sectors.sum ./app\n", "not an Nsight", True),
         ("==ERROR== LaunchFailed\ncache hit rate: 85%\n", "the run failed", False),
         ('"0","1","app","k","(8, 1, 1)","(8, 1, 1)","Duration","us","5"\n', "no header", False),
-        (LONG.encode("utf-16") + b"\n" + LONG.encode("utf-16"), "different encodings", False),
+        (LONG.encode("utf-16") + b"\n" + LONG.encode("utf-16"), "cut off or damaged", False),
         ("version https://git-lfs.github.com/spec/v1\noid sha256:1\n", "git lfs pull", False),
         (fixture("permission-denied.log"), "ERR_NVGPUCTRPERM", False),
         ("==WARNING== No kernels were profiled.\nThreads: 4\nGrid Size: 8\n", "no kernels", False),
@@ -442,37 +442,87 @@ def test_a_person_s_table_over_a_limit_is_an_error_and_other_data_is_foreign(mon
     assert isinstance(refusal("case,price\n" + "a,5\n" * 200), ForeignFile)
 
 
-def test_zstd_that_expands_without_end():
-    assert "3,000 times its size" in refusal(zstandard.compress((b"x" * 9999 + b"\n") * 9999)).cause
+@pytest.mark.parametrize("pack", [gzip.compress, zstd_compress], ids=["gzip", "zstd"])
+@pytest.mark.parametrize(
+    ("limit", "filler", "cause"),
+    [
+        ("FILE_BYTES", b"x" * 9999 + b"\n", "bytes in a file"),
+        ("LINE_CHARS", b"x" * 10_000, "characters in a line"),
+        ("IDLE_CHARS", b"x" * 9999 + b"\n", "characters outside ncu's tables"),
+    ],
+    ids=["size", "one line", "no table"],
+)
+def test_highly_compressed_data_is_refused_before_it_is_all_unpacked(
+    monkeypatch, pack, limit, filler, cause
+):
+    monkeypatch.setattr(limits, limit, 100_000)
+    # Only a reader that went on to the end would find that the data is cut off.
+    error = refusal(pack(table(("k", {DURATION: 5000})).encode() + filler * 500)[:-4])
+    assert f"over the limit of 100,000 {cause}" in error.cause
+    assert error.code == "over-limit"
 
 
-MANY = [("k", {DURATION: 5000, L2_RATE: 50})] * 3000
-CELLS = [printers.Cell(DURATION, "us", 500), printers.Cell(L2_RATE, "%", 5000)]
+def test_a_profile_within_the_limits_is_read_however_well_it_compresses():
+    text = table(("k", {DURATION: 5000})) + (" " * 9999 + "\n") * 500
+    packed = zstd_compress(text.encode())
+    assert len(text) > 5000 * len(packed)
+    assert values(packed) == [{DURATION: 5000}]
 
 
-@pytest.mark.parametrize("printer", ["long_csv", "resaved_csv", "wide_csv", "console", "report"])
-@pytest.mark.parametrize(("limit", "enough"), [("LAUNCHES", 3000), ("CELLS", 12000)])
-def test_a_file_over_a_limit_is_refused_long_before_it_is_read(monkeypatch, printer, limit, enough):
-    given = (MANY,) if printer == "report" else ([("k", CELLS)] * 3000, "C")
-    write("p", getattr(printers, printer)(*given))
+MANY = [("k", {DURATION: 5000, L2_RATE: 50})] * 300
+LAYOUTS = ["long_csv", "resaved_csv", "wide_csv", "console", "report"]
+
+
+def printed(layout, launches, width=2):
+    names = [f"sm__m{index}.sum" for index in range(width)]
+    if layout == "report":
+        return printers.report([("k", dict.fromkeys(names, 5))] * launches)
+    cells = [printers.Cell(name, "inst", 500) for name in names]
+    return getattr(printers, layout)([("k", cells)] * launches, "C")
+
+
+@pytest.fixture
+def started(monkeypatch):
+    """Gains an entry for each launch that a reader starts."""
+    launches, start = [], Builder.start
+    monkeypatch.setattr(Builder, "start", lambda *both: launches.append(1) or start(*both))
+    return launches
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize(("limit", "enough"), [("LAUNCHES", 300), ("CELLS", 1200)])
+def test_a_limit_is_exact(monkeypatch, layout, limit, enough):
+    write("p", printed(layout, 300))
     monkeypatch.setattr(limits, limit, enough)
-    assert len(read_profile("p")) == 3000
+    assert len(read_profile("p")) == 300
     monkeypatch.setattr(limits, limit, enough - 1)
-    started, start = [], Builder.start
-    monkeypatch.setattr(Builder, "start", lambda *both: started.append(1) or start(*both))
     with pytest.raises(InputError, match="over the limit"):
         read_profile("p")
-    assert len(started) < 3000
 
 
-def test_a_compressed_profile_over_the_size_limit_is_refused_early(monkeypatch):
-    text = table(*MANY * 10).encode()
-    write("p.gz", gzip.compress(text))
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("limit", ["LAUNCHES", "CELLS"])
+def test_reading_stops_soon_after_a_limit(monkeypatch, started, layout, limit):
+    write("p", printed(layout, 600, width=100))  # several batches of cells
+    monkeypatch.setattr(limits, limit, 100)
+    with pytest.raises(InputError, match="over the limit"):
+        read_profile("p")
+    assert len(started) < 400
+
+
+@pytest.mark.parametrize("pack", [gzip.compress, zstd_compress], ids=["gzip", "zstd"])
+def test_the_size_limit_is_on_the_unpacked_bytes(monkeypatch, pack):
+    text = table(*MANY).encode()
+    write("p", pack(text))
     monkeypatch.setattr(limits, "FILE_BYTES", len(text))
-    assert len(read_profile("p.gz")) == 30_000
+    assert len(read_profile("p")) == 300
     monkeypatch.setattr(limits, "FILE_BYTES", len(text) - 1)
-    started, start = [], Builder.start
-    monkeypatch.setattr(Builder, "start", lambda *both: started.append(1) or start(*both))
     with pytest.raises(InputError, match="bytes in a file"):
-        read_profile("p.gz")
-    assert len(started) < 20_000
+        read_profile("p")
+
+
+def test_an_oversized_file_is_refused_unread(monkeypatch, started):
+    monkeypatch.setattr(limits, "FILE_BYTES", 100_000)
+    with pytest.raises(InputError, match="bytes in a file"):
+        read_profile(write("p", table(*MANY * 30)))
+    assert started == []

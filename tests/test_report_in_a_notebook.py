@@ -24,7 +24,7 @@ def test_a_clean_report_gives_an_empty_frame_with_the_same_columns():
 
 
 def test_the_display_gives_the_outcome_and_what_was_not_checked():
-    assert "Passed. 2 launches: no findings." in ncucheck.check(SOUND)._repr_html_()
+    assert "Passed. 2 launches at 1095 MHz: no findings." in ncucheck.check(SOUND)._repr_html_()
     shown = ncucheck.check([BAD, "gone.csv"])._repr_html_()
     parts = ("Not fully checked", "gone.csv", "L2 Hit Rate is 127.4%", "lack of metrics")
     assert [part for part in parts if part not in shown] == []
@@ -37,7 +37,6 @@ def test_the_display_keeps_names_as_text_and_stays_short():
         "div",
         "p",
         "b",
-        "br",
         "table",
         "thead",
         "tbody",

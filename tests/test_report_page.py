@@ -133,7 +133,7 @@ def test_a_bad_cell_that_only_the_page_reads_is_named_there(cli, metric, words):
 
 
 def test_the_keyboard_opens_a_file_and_copies_its_command(cli, open_page):
-    command = cli(BAD, SHORT, "--format", "json", *PAGE).json["files"][1]["rerun"]
+    command = cli(BAD, SHORT, "--format", "json", *PAGE).json["files"][1]["reruns"][0]["command"]
     page = open_page("a.html", 390)
     page.context.grant_permissions(["clipboard-read", "clipboard-write"])
     section, focused = file_named(page, SHORT.name), page.locator(":focus")
@@ -152,7 +152,7 @@ def test_the_keyboard_opens_a_file_and_copies_its_command(cli, open_page):
 
 
 def test_without_a_clipboard_the_command_is_selected(cli, open_page):
-    command = cli(BAD, "--format", "json", *PAGE).json["files"][0]["rerun"]
+    command = cli(BAD, "--format", "json", *PAGE).json["files"][0]["reruns"][0]["command"]
     page = open_page("a.html")
     page.evaluate("delete Navigator.prototype.clipboard")
     page.locator(".copyable button").first.click()
@@ -234,7 +234,7 @@ def test_a_large_input_makes_a_small_page_that_says_what_it_leaves_out(cli):
 
 def test_so_do_many_files(cli, monkeypatch):
     monkeypatch.setattr("ncucheck.reporters.check.page.report.MOST_FILES", 1)
-    monkeypatch.setattr("ncucheck.reporters.check.page.report.MOST_NAMES", 1)
+    monkeypatch.setattr("ncucheck.reporters.check.page.report.MOST_NAMES", 2)
     sound = [write(f"{n}.csv", fixture("sound.csv")) for n in range(4)]
     cli(*sound, BAD, *PAGE)
     text = Path("a.html").read_text(encoding="utf-8")

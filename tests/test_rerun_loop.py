@@ -50,7 +50,7 @@ def test_the_read_rate_is_named_as_such(cli):
         "quote 75.3% from rerun.csv (L2 Hit Rate, own reads)" in cli("verdict", path, "p.csv").out
     )
     assert "quote 75.3% from rerun.csv" in cli("verdict", path, "p.csv", "--format", "csv").out
-    entries = cli("verdict", "p.csv", path, "--format", "json").json["verdicts"]
+    entries = cli("verdict", "p.csv", path, "--format", "json").verdicts
     assert next(one for one in entries if one["metric"] == L2_RATE)["remeasured"] == {
         "path": path,
         "metric": "l2_tex_read_hit_rate",

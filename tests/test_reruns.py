@@ -10,7 +10,7 @@ from support import DURATION, L2_RATE, table, write
 
 import ncucheck
 from ncucheck.nsight import recipes
-from ncucheck.nsight.ncu_command import NcuCommand
+from ncucheck.nsight.ncu_command import NcuCommand, command_line
 
 PASSES, GRID = "profiler__replayer_passes", "launch__grid_size"
 L1_RATE = "l1tex__t_sector_hit_rate.pct"
@@ -44,8 +44,12 @@ def checked(*launches, heading=""):
     return ncucheck.check(write("p.csv", heading + table(*launches))).files[0]
 
 
+def first_command(file):
+    return file.reruns[0].command if file.reruns else None
+
+
 def options(rerun):
-    return dict(NcuCommand.parse(" ".join(shlex.split(rerun.command))).options)
+    return dict(NcuCommand.parse(" ".join(rerun.arguments)).options)
 
 
 def collected(rerun):
@@ -60,7 +64,9 @@ def test_the_l2_rate_is_measured_in_one_pass(cc, firsts):
     assert [collected(rerun)[0] for rerun in file.reruns] == firsts
     assert [rerun.passes for rerun in file.reruns] == [1] * len(firsts)
     assert [bool(rerun.fallback_when) for rerun in file.reruns] == [False, True][: len(firsts)]
-    assert file.rerun == file.reruns[0].command
+    assert [rerun.arguments for rerun in file.reruns] == [
+        shlex.split(r.command) for r in file.reruns
+    ]
 
 
 def test_an_earlier_ncu_is_not_asked_for_a_metric_that_it_lacks():
@@ -83,7 +89,7 @@ def test_an_earlier_ncu_is_not_asked_for_a_metric_that_it_lacks():
 def test_a_session_page_keeps_its_command_however_it_was_saved(resave):
     page = session("ncu -c 3 ./a 1 2", "2025.4.1.0")
     clean, resaved = (checked(("k", on(9.0, BAD_RATE)), heading=h) for h in (page, resave(page)))
-    assert clean.rerun.endswith("./a 1 2")
+    assert clean.reruns[0].command.endswith("./a 1 2")
     assert resaved.reruns == clean.reruns
 
 
@@ -127,7 +133,7 @@ def test_each_finding_carries_its_own_command(cli):
 
 def test_a_figure_that_needs_several_passes_gets_words_and_no_command(cli):
     file = checked(("k", on(8.0, {SM: 140.0, DURATION: 5e6})))
-    assert file.rerun is None
+    assert file.reruns == []
     text = cli("p.csv").out
     assert "No command gives SM throughput in one pass. Quote the duration" in text
     assert "longer" not in text and "20 us" not in text
@@ -205,7 +211,7 @@ def test_a_failed_launch_keeps_its_sections_beside_a_one_pass_command():
 )
 def test_the_user_s_choice_of_launches_stands(choice):
     file = checked(("ab", BAD_RATE), heading=session(f"ncu {choice} --set full ./a"))
-    assert file.rerun.startswith(f"ncu {choice} --metrics ")
+    assert file.reruns[0].command.startswith(f"ncu {choice} --metrics ")
 
 
 @pytest.mark.parametrize(
@@ -235,8 +241,10 @@ def test_options_from_a_file_are_unknown(cli, source, kept):
     file = checked(("k", BAD_RATE), heading=session(f"ncu {source} ./a"))
     settings = ncucheck.load("p.csv").launches[0].settings
     assert (settings.cache_control, settings.replay_mode) == (None, None)
-    assert file.rerun.startswith(f"ncu {kept}--csv --page raw --kernel-name k --metrics")
-    assert file.rerun.endswith(" ./a")
+    assert file.reruns[0].command.startswith(
+        f"ncu {kept}--csv --page raw --kernel-name k --metrics"
+    )
+    assert file.reruns[0].command.endswith(" ./a")
     assert "o.txt" in file.rerun_notes[-1]
 
 
@@ -253,7 +261,7 @@ def test_options_from_a_file_are_unknown(cli, source, kept):
     ],
 )
 def test_a_failed_launch_is_replayed_only_in_a_way_that_ncu_takes(command, rerun):
-    assert checked(("k", FAILED), heading=session(f"ncu {command} ./a")).rerun == rerun
+    assert first_command(checked(("k", FAILED), heading=session(f"ncu {command} ./a"))) == rerun
 
 
 @pytest.mark.parametrize(
@@ -266,7 +274,7 @@ def test_a_failed_launch_is_replayed_only_in_a_way_that_ncu_takes(command, rerun
     ],
 )
 def test_without_a_stored_command_the_file_shows_what_to_keep(kernel, heading, words):
-    assert words in checked((kernel, BAD_RATE), heading=heading).rerun
+    assert words in checked((kernel, BAD_RATE), heading=heading).reruns[0].command
 
 
 @pytest.mark.parametrize(
@@ -278,14 +286,14 @@ def test_without_a_stored_command_the_file_shows_what_to_keep(kernel, heading, w
     ],
 )
 def test_a_profile_from_windows_gets_quotes_for_cmd(heading):
-    command = checked(("a", BAD_RATE), ("b", BAD_RATE), heading=heading).rerun
+    command = checked(("a", BAD_RATE), ("b", BAD_RATE), heading=heading).reruns[0].command
     assert '--kernel-name "regex:^(a|b)$"' in command
     assert "'" not in command
 
 
 def test_a_backslash_does_not_escape_cmd_s_closing_quote():
-    command = NcuCommand([], ["bin\\a.exe", "my data\\"])
-    assert command.line(for_windows=True) == 'ncu bin\\a.exe "my data\\\\"'
+    arguments = ["ncu", "bin\\a.exe", "my data\\"]
+    assert command_line(arguments, for_windows=True) == 'ncu bin\\a.exe "my data\\\\"'
 
 
 def drifting(extra=()):
@@ -302,7 +310,7 @@ def drifting(extra=()):
     ],
 )
 def test_a_drift_returns_to_ncu_s_own_lock_where_that_changes_something(command, extra, rerun):
-    assert checked(*drifting(extra), heading=session(command)).rerun == rerun
+    assert first_command(checked(*drifting(extra), heading=session(command))) == rerun
 
 
 @pytest.mark.parametrize(

@@ -21,6 +21,11 @@ GEMM = {**H100, **FP32, BUSY: 50}
 FP16_RATE = 0.5 * 132 * 4096 * 1.6e9
 
 
+def peak_of(cli, *args):
+    (gpu,) = cli("peak", *args, "--format", "json").json["gpus"]
+    return gpu
+
+
 @pytest.mark.parametrize(
     ("gpu", "data_type", "published_tflops"),
     [
@@ -55,7 +60,7 @@ FP16_RATE = 0.5 * 132 * 4096 * 1.6e9
     ],
 )
 def test_published_tensor_rates(cli, gpu, data_type, published_tflops):
-    rates = cli("peak", gpu, "--format", "json").json["tensor"]
+    rates = peak_of(cli, gpu)["tensor"]
     dense = next(rate["dense_gflops"] for rate in rates if rate["type"] == data_type)
     assert dense / 1e3 == pytest.approx(published_tflops, rel=0.005)
 
@@ -69,20 +74,20 @@ def test_peak_text(cli):
 
 
 def test_a_given_clock_replaces_the_published_one(cli):
-    rates = cli("peak", "H100 SXM", "--clock-mhz", "1000", "--format", "json").json["tensor"]
+    rates = peak_of(cli, "H100 SXM", "--clock-mhz", "1000")["tensor"]
     assert {rate["clock_mhz"] for rate in rates} == {1000}
 
 
 @pytest.mark.parametrize("name", ["H20", "H800"])
 def test_cut_down_fp64(cli, name):
-    assert cli("peak", name, "--format", "json").json["fma_per_sm_per_clock"]["fp64"] == 2
+    assert peak_of(cli, name)["fma_per_sm_per_clock"]["fp64"] == 2
 
 
 def test_every_listed_gpu_has_rates_and_a_source(cli):
     for gpu in gpus():
         assert listed_rate("fp32", gpu.cc, gpu.name) > 0
         assert tensor_rates(gpu.cc, gpu.name) is not None
-        assert cli("peak", gpu.name, "--format", "json").json["name"] == gpu.name
+        assert peak_of(cli, gpu.name)["name"] == gpu.name
     assert all(
         row["source"] for name in ("gpus", "tensor_cores") for row in read_table(f"{name}.csv")
     )

@@ -124,7 +124,8 @@ def test_what_the_config_or_a_pattern_leaves_out_is_said(cli):
     write("ncucheck.toml", 'format = 1\nexclude-kernels = ["j"]\n')
     assert "excludes 2 launches. No kernel was chosen in b.csv." in cli("verdict", both, other).out
     assert "that the config includes" in cli("verdict", both, "--kernel", "j").err
-    assert "The config excludes 2 launches." in cli("compare", both, both).out
+    again = saved("again.csv", timed(100) + timed(50, kernel="j"))
+    assert "The config excludes 2 launches." in cli("compare", both, again).out
 
 
 AWKWARD = [

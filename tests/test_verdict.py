@@ -10,10 +10,8 @@ SOUND = {DURATION: 5e6, GRID: 4096, "launch__sm_count": 108, L1_RATE: 40, L2_RAT
 def verdicts(cli):
     def run(source, *flags):
         path = FIXTURES / source if isinstance(source, str) else write("p.csv", table(*source))
-        return {
-            one["metric"]: one
-            for one in cli("verdict", path, "--format", "json", *flags).json["verdicts"]
-        }
+        (workload,) = cli("verdict", path, "--format", "json", *flags).json["workloads"]
+        return {one["metric"]: one for one in workload["verdicts"]}
 
     return run
 

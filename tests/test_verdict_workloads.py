@@ -31,7 +31,7 @@ def mixed():
     return profile("mixed.csv", *[("gemv", 70, 7.5), ("gemv", 214, 19.6)] * 3, ("fill", 5, 50))
 
 
-def test_each_workload_has_its_own_figures_and_the_pool_is_a_caution(cli, mixed):
+def test_each_workload_has_its_own_figures_and_nothing_is_pooled(cli, mixed):
     result = cli("verdict", mixed, "--format", "json").json
     workloads = result["workloads"]
     assert [one["launch_indexes"] for one in workloads] == [[1, 3, 5], [0, 2, 4], [6]]
@@ -40,15 +40,12 @@ def test_each_workload_has_its_own_figures_and_the_pool_is_a_caution(cli, mixed)
     )
     (duration,) = of(workloads[0]["verdicts"], DURATION)
     assert (duration["value"], duration["unit"], duration["verdict"]) == (214_000, "ns", "ok")
-    pooled = of(result["verdicts"], DURATION)[0]
-    assert (pooled["value"], pooled["verdict"]) == (142_000, "caution")
-    assert "2 workloads" in pooled["reasons"][0]
-    assert pooled.keys() == duration.keys()
+    assert "verdicts" not in result
 
 
 def test_a_summary_of_unlike_launches_is_a_caution(cli):
     write("wide.csv", fixture("summary.csv").replace("334.91", "3349.1"))
-    (duration,) = of(cli("verdict", "wide.csv", "--format", "json").json["verdicts"], DURATION)
+    (duration,) = of(cli("verdict", "wide.csv", "--format", "json").verdicts, DURATION)
     assert (duration["verdict"], "different work" in duration["reasons"][0]) == ("caution", True)
 
 
@@ -79,7 +76,11 @@ def test_many_files_are_judged_even_if_one_cannot_be(cli):
     write("runs/notes.txt", "Nothing of ncu's.\n")
     assert cli("verdict", "runs").status == 1
     result = cli("verdict", "runs", FIXTURES / "cut-off.csv", "--format", "json")
-    assert [one["path"] for one in result.json["workloads"]] == ["runs/a.csv", "runs/b.csv"]
+    assert [one["path"] for one in result.json["workloads"]] == [
+        "runs/a.csv",
+        "runs/b.csv",
+        str(FIXTURES / "cut-off.csv"),
+    ]
     assert (result.status, "cut-off.csv" in result.json["error"]) == (2, True)
     write("empty/notes.txt", "Nothing of ncu's.\n")
     assert cli("verdict", "runs/a.csv", "empty").status == 2
