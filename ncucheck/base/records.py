@@ -1,18 +1,21 @@
 """Which fields of a result are promised to users, in JSON and in data frames."""
 
 import dataclasses
-from functools import cache
 from typing import Any
 
 # The metadata of a dataclass field that only ncucheck's own modules may rely on.
 INTERNAL = {"internal": True}
 
 
-@cache
+# A result that is no dataclass, or that promises a property too, lists its names here.
+PUBLIC_NAMES: dict[type, list[str]] = {}
+
+
 def public_names(kind: type) -> list[str]:
-    """List a dataclass's public fields, and then the properties that it names in `DERIVED`."""
-    stored = [field.name for field in dataclasses.fields(kind) if field.metadata != INTERNAL]
-    return [*stored, *getattr(kind, "DERIVED", ())]
+    if kind not in PUBLIC_NAMES:
+        fields = dataclasses.fields(kind)
+        PUBLIC_NAMES[kind] = [field.name for field in fields if field.metadata != INTERNAL]
+    return PUBLIC_NAMES[kind]
 
 
 def public_fields(record: Any) -> dict[str, Any]:

@@ -121,3 +121,14 @@ class Report(Result):
 
         rows = map(public_fields, self.problems())
         return pd.DataFrame(rows, columns=public_names(Finding)).astype({"line": "Int64"})
+
+
+@dataclass(frozen=True)
+class Remark:
+    """Something to know about a point or a speed-up. In JSON it is its text."""
+
+    message: str
+    rule: str | None = None
+
+    def __str__(self) -> str:
+        return f"{self.rule}: {self.message}" if self.rule else self.message

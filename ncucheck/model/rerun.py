@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ncucheck.base.records import INTERNAL
+from ncucheck.base.records import INTERNAL, PUBLIC_NAMES, public_names
 from ncucheck.model.profile import Launch
 from ncucheck.nsight.ncu_command import command_line
 
@@ -33,9 +33,10 @@ class Rerun:
     fallback_when: str | None = None
     for_windows: bool = field(default=False, metadata=INTERNAL)
 
-    DERIVED = ("command",)
-
     @property
     def command(self) -> str:
         """The arguments, quoted for the shell of the system that made the profile."""
         return command_line(self.arguments, self.for_windows)
+
+
+PUBLIC_NAMES[Rerun] = ["command", *public_names(Rerun)]

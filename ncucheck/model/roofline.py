@@ -5,18 +5,8 @@ from dataclasses import dataclass, field
 
 from ncucheck.base.records import INTERNAL
 from ncucheck.model.files import FileResult, PassedOver
+from ncucheck.model.report import Remark
 from ncucheck.model.result import NOT_CHECKED, PASSED
-
-
-@dataclass(frozen=True)
-class Remark:
-    """Something to know about a point or a speed-up. In JSON it is its text."""
-
-    message: str
-    rule: str | None = None
-
-    def __str__(self) -> str:
-        return f"{self.rule}: {self.message}" if self.rule else self.message
 
 
 @dataclass(frozen=True)

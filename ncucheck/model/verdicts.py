@@ -6,10 +6,11 @@ import math
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from ncucheck.base.formatting import counted
-from ncucheck.base.records import INTERNAL, public_fields, public_names
+from ncucheck.base.records import INTERNAL, PUBLIC_NAMES, public_fields, public_names
 from ncucheck.model.files import FileResult, PassedOver
 from ncucheck.model.result import FAILED, MINOR_SHARE, NOT_CHECKED, PASSED, Result
 from ncucheck.nsight.labels import label_of
@@ -61,9 +62,8 @@ class Reason(NamedTuple):
         return f"{self.message} ({self.extent})" if self.extent else self.message
 
 
-@dataclass(frozen=True, slots=True)
-class Verdict:
-    """One metric of one workload."""
+class Verdict(NamedTuple):
+    """One metric of one workload. A large file has very many, and a tuple is quickest to make."""
 
     path: str
     kernel: str
@@ -78,7 +78,7 @@ class Verdict:
     minimum: float  # among the launches, where there are several
     maximum: float
     total: float  # in one run, for what adds up
-    grounds: tuple[Reason, ...] = field(metadata=INTERNAL)  # gravest first
+    grounds: tuple[Reason, ...]  # gravest first; users get them as rules, reasons and notes
     # For an L2 hit rate: the kernel's own rate, what the counters allow, the rate of reads alone,
     # and the sectors that they rest on.
     recomputed: float = math.nan
@@ -87,8 +87,6 @@ class Verdict:
     read_rate: float = math.nan
     sectors: float = math.nan
     remeasured: Remeasured | None = None
-
-    DERIVED = ("rules", "reasons", "notes")
 
     @property
     def rules(self) -> list[str]:
@@ -112,6 +110,12 @@ class Verdict:
         if self.verdict == "invalid":
             return self.value, math.nan, math.nan
         return self.value, self.repeat_low, self.repeat_high
+
+
+PUBLIC_NAMES[Verdict] = [
+    *(name for name in Verdict._fields if name != "grounds"),
+    *("rules", "reasons", "notes"),
+]
 
 
 def counters_agree(verdict: Verdict) -> bool:
@@ -140,7 +144,7 @@ class Workload:
     all_runs: int = field(repr=False, metadata=INTERNAL)  # with or without this workload
     verdicts: list[Verdict] = field(repr=False)
 
-    @property
+    @cached_property
     def grades(self) -> list[str]:
         return [verdict.verdict for verdict in self.verdicts]
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from ncucheck.base.records import public_fields
 from ncucheck.model.files import FileResult, PassedOver
-from ncucheck.model.roofline import Remark
+from ncucheck.model.report import Remark
 from ncucheck.reporters.places import place
 
 SCHEMA_VERSION = 1
@@ -20,7 +20,7 @@ def plain(value: Any) -> Any:
     """Convert to JSON's own types: dataclasses lose their internal fields, and nan becomes null."""
     if isinstance(value, float):
         return float(value) if math.isfinite(value) else None
-    if isinstance(value, (list, tuple)):
+    if type(value) in (list, tuple):
         return list(map(plain, value))
     if isinstance(value, (str, int)) or value is None:
         return value

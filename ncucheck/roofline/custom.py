@@ -5,7 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from ncucheck.base.documents import read_document, validate
-from ncucheck.model.roofline import Point, Remark, Roof, Workload
+from ncucheck.model.report import Remark
+from ncucheck.model.roofline import Point, Roof, Workload
 from ncucheck.roofline.points import with_bound
 
 

@@ -8,7 +8,8 @@ import numpy as np
 
 from ncucheck.base.formatting import show
 from ncucheck.engine.rule import needs_of
-from ncucheck.model.roofline import Point, Remark
+from ncucheck.model.report import Remark
+from ncucheck.model.roofline import Point
 from ncucheck.nsight.hardware import PRECISIONS
 from ncucheck.quantities import Quantities
 from ncucheck.quantities.compute.tensor import IDLE_PIPE_PERCENT

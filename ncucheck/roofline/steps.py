@@ -17,8 +17,8 @@ from ncucheck.model.comparison import (
     WorkloadChange,
     direction,
 )
-from ncucheck.model.report import Finding
-from ncucheck.model.roofline import Point, Remark, Roofline, Speedup, Step, Workload
+from ncucheck.model.report import Finding, Remark
+from ncucheck.model.roofline import Point, Roofline, Speedup, Step, Workload
 from ncucheck.quantities import Quantities
 from ncucheck.uncertainty.runs import Runs
 

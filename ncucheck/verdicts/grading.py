@@ -159,9 +159,9 @@ class GradedMetric:
         has_no_value = (self.is_absent | self.is_scant) & (self._weights != INVALID)
         # In the order of Verdict's fields. A large file has too many verdicts for keywords.
         numbers: list[Values] = [
-            np.array(self.grades),
+            np.array(self.grades, object),
             only_where(~has_no_value, self.values),
-            np.where(launch_groups.is_summary, "mean", "median"),
+            np.array(["median", "mean"], object)[launch_groups.is_summary.astype(int)],
             launch_groups.launches,
             self.ranges.low,
             self.ranges.high,
@@ -169,8 +169,9 @@ class GradedMetric:
             only_where(is_repeated, highest),
             only_where(is_repeated & is_additive, self.sums / launch_groups.run_counts),
         ]
+        chosen = np.array(groups, np.intp)
         counters = self._l2_counters() if self.metric in (L2_RATE, RECOMPUTED) else []
-        grounds = self._grounds(set(groups), has_no_value)
+        grounds = self._grounds(chosen, has_no_value)
         return list(
             map(
                 Verdict,
@@ -178,9 +179,9 @@ class GradedMetric:
                 kernels,
                 repeat(self.metric),
                 repeat(self.unit),
-                *(values[groups].tolist() for values in numbers),
-                [tuple(grounds.get(group, ())) for group in groups],
-                *(values[groups].tolist() for values in counters),
+                *(values[chosen].tolist() for values in numbers),
+                [grounds[group] for group in groups],
+                *(values[chosen].tolist() for values in counters),
             )
         )
 
@@ -193,13 +194,14 @@ class GradedMetric:
         high = np.where(known(recomputed), typical("l2_tex_high"), typical("l2_all_high"))
         return [recomputed, low, high, typical(READ_RATE, READ_RATE), self._traffic(RECOMPUTED)]
 
-    def _grounds(self, wanted: set[int], has_no_value: Mask) -> dict[int, list[Reason]]:
-        """Word the reasons of each wanted group that has any, gravest first."""
-        grounds: dict[int, list[Reason]] = {}
+    def _grounds(self, wanted: Indexes, has_no_value: Mask) -> list[tuple[Reason, ...]]:
+        """Word the reasons of each wanted group, gravest first."""
+        grounds: list[tuple[Reason, ...]] = [()] * self.groups.count
+        is_wanted = np.isin(np.arange(self.groups.count), wanted)
 
         def add(reason: Callable[[int], Reason], where: Mask) -> None:
-            for group in wanted.intersection(np.flatnonzero(where).tolist()):
-                grounds.setdefault(group, []).append(reason(group))
+            for group in np.flatnonzero(where & is_wanted).tolist():
+                grounds[group] += (reason(group),)
 
         for weight in (INVALID, CAUTION, NOTE):
             for doubt in self.doubts:

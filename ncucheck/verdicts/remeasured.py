@@ -93,7 +93,7 @@ def _pointed(work: _Work, namesakes: Sequence[_Work]) -> Workload:
         return workload  # it could be any of them
     values = [verdict for other in nearest for verdict in other.verdicts]
     verdicts = [
-        replace(v, remeasured=_sounder(v, values)) if v.verdict in doubted else v
+        v._replace(remeasured=_sounder(v, values)) if v.verdict in doubted else v
         for v in workload.verdicts
     ]
     return replace(workload, verdicts=verdicts)

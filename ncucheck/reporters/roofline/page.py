@@ -4,7 +4,8 @@ from collections.abc import Iterable
 
 from ncucheck.base.errors import UserError
 from ncucheck.base.formatting import counted
-from ncucheck.model.roofline import Remark, Roofline, Step
+from ncucheck.model.report import Remark
+from ncucheck.model.roofline import Roofline, Step
 from ncucheck.reporters.html.markup import Html, escaped, joined, tag
 from ncucheck.reporters.html.page import asset, data_script, page
 from ncucheck.reporters.json_format import plain

@@ -5,7 +5,7 @@ import textwrap
 import vl_convert
 
 from ncucheck.base.formatting import counted, printable
-from ncucheck.model.roofline import Remark
+from ncucheck.model.report import Remark
 from ncucheck.reporters.json_format import plain
 from ncucheck.reporters.roofline.chart_data import (
     MAIN,

@@ -3,8 +3,8 @@
 import math
 
 from ncucheck.base.formatting import counted, printable, share_of_time, show
-from ncucheck.model.report import Report
-from ncucheck.model.roofline import Point, Remark, Roofline, Speedup, Step, Workload
+from ncucheck.model.report import Remark, Report
+from ncucheck.model.roofline import Point, Roofline, Speedup, Step, Workload
 from ncucheck.reporters.check.wording import Wording
 from ncucheck.reporters.tables import aligned, figure
 
