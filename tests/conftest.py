@@ -3,11 +3,12 @@ import os
 from dataclasses import dataclass
 
 import pytest
-from browsing import browser, open_page  # noqa: F401
 from hypothesis import HealthCheck, settings
 from typer.testing import CliRunner
 
 from ncucheck.cli import app
+from tests.support.browsing import browser, open_page  # noqa: F401
+from tests.support.profiles import fixture, write
 
 # Seeded, so CI is repeatable. NCUCHECK_EXAMPLES=20000 turns the property tests into a fuzzer.
 settings.register_profile(
@@ -19,6 +20,8 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("project")
+
+MOST_SHOWN = 5000  # characters of a command's output
 
 
 @dataclass
@@ -51,6 +54,22 @@ def _in_an_empty_folder(tmp_path, monkeypatch):
 def cli():
     def run(*args, stdin=None):
         result = CliRunner().invoke(app, list(map(str, args)), input=stdin, catch_exceptions=False)
+        # pytest shows this if the test fails.
+        print("$ ncucheck", *args, f"\n{result.output[:MOST_SHOWN]}exit {result.exit_code}\n")
         return Run(result.exit_code, result.stdout, result.stderr)
 
     return run
+
+
+@pytest.fixture
+def mixed_runs(_in_an_empty_folder):
+    """The folder runs/ has a profile with an error, and a sound one further down."""
+    write("runs/bad.csv", fixture("l2-hit-rate.csv"))
+    write("runs/old/sound.csv", fixture("sound.csv"))
+
+
+@pytest.fixture
+def sound_runs(_in_an_empty_folder):
+    """The folder runs/ has a sound profile, and other/ has one with an error."""
+    write("runs/sound.csv", fixture("sound.csv"))
+    write("other/bad.csv", fixture("l2-hit-rate.csv"))

@@ -13,13 +13,15 @@ import tarfile
 from pathlib import Path
 
 import pytest
-from printers import report
-from support import DURATION, FIXTURES, L2_RATE, NCU, needs_ncu, table, write
 
 from ncucheck.nsight.recipes import OWN_RATE, READ_RATE, REQUEST_RATE
+from tests.support.metrics import DURATION, L2_RATE, TEX
+from tests.support.paths import FIXTURES
+from tests.support.printers import report
+from tests.support.profiles import table, write
+from tests.support.tools import NCU, needs_ncu
 
 KIT = FIXTURES / "capture"
-TEX = "lts__t_sectors_srcunit_tex"
 CASES = "kernel,blocks,target_us,hit_percent,flops\n"
 needs_nvcc = pytest.mark.skipif(not shutil.which("nvcc"), reason="nvcc is not on PATH")
 

@@ -4,12 +4,13 @@ import tomllib
 from unittest import mock
 
 import pytest
-from support import FIXTURES, ROOT
 
 from ncucheck.base.documents import validate
 from ncucheck.checking.rule_examples import failures
 from ncucheck.engine.rule import compile_rule
 from ncucheck.quantities import QUANTITIES
+from ncucheck.uncertainty.error_bars import fitted_constants
+from tests.support.paths import FIXTURES, ROOT
 
 PAGES = [ROOT / "README.md", *ROOT.glob("docs/*.md"), *FIXTURES.rglob("README.md")]
 
@@ -71,3 +72,8 @@ def test_the_python_example_runs(monkeypatch, capsys):
     page = (ROOT / "docs" / "commands.md").read_text()
     exec(re.search("```python\n(.*?)```", page, re.DOTALL)[1], {})
     assert "error hit-rate-out-of-range softmax" in capsys.readouterr().out
+
+
+def test_the_docs_give_the_shipped_constants():
+    page = (ROOT / "docs" / "evidence.md").read_text()
+    assert [value for value in fitted_constants().values() if f" {value:g}" not in page] == []

@@ -9,7 +9,9 @@ from pathlib import Path
 
 import pytest
 import yaml
-from support import FIXTURES, ROOT, fixture, write
+
+from tests.support.paths import FIXTURES, ROOT
+from tests.support.profiles import fixture, write
 
 ADOPTION = (ROOT / "docs" / "adoption.md").read_text()
 HOOK, WORKFLOW, GITLAB = (block.split("```")[0] for block in ADOPTION.split("```yaml\n")[1:])
@@ -80,10 +82,12 @@ def test_the_hook_in_real_pre_commit(repository, tmp_path_factory):
     notebook = {"cells": [{"cell_type": "code", "source": [], "outputs": [printed]}], "nbformat": 4}
     assert "L2 Hit Rate is 127.4%" in commit("study.ipynb", json.dumps(notebook, indent=1)).stdout
     warned = commit("small grid.txt", fixture("small-grid.txt"))
-    assert (warned.returncode, "warning[unsaturated-grid]" in warned.stdout) == (0, True)
+    assert warned.returncode == 0, warned.stdout
+    assert "warning[unsaturated-grid]" in warned.stdout
     for name in ("l2-hit-rate.csv", "cut-off.csv", "permission-denied.log"):
         blocked = commit(name, fixture(name))
-        assert (blocked.returncode, f"{name}:" in blocked.stdout) == (1, True)
+        assert blocked.returncode == 1, blocked.stdout
+        assert f"{name}:" in blocked.stdout
 
 
 def test_the_action_s_shell_steps(repository, tmp_path_factory):
@@ -107,15 +111,18 @@ def test_the_action_s_shell_steps(repository, tmp_path_factory):
     write("my runs/bad.csv", fixture("l2-hit-rate.csv"))
     write("good/warned.txt", fixture("small-grid.txt"))
     failed = step(check, PROFILE_PATHS="my runs\ngood/*.txt\n", EXTRA_ARGS="")
-    assert (
-        failed.returncode,
-        failed.stdout.startswith("::error file=my runs/bad.csv,line=9,"),
-    ) == (1, True)
+    assert failed.returncode == 1, failed.stdout
+    assert failed.stdout.startswith("::error file=my runs/bad.csv,line=9,")
     assert "L2 Hit Rate is 127.4%" in (temp / "summary").read_text()
-    cases = [("good", ""), ("good", "--fail-on warning"), ("$(touch ran)", ""), ("", "")]
-    assert [
-        step(check, PROFILE_PATHS=paths, EXTRA_ARGS=args).returncode for paths, args in cases
-    ] == [0, 1, 2, 2]
+    cases = [
+        ("good", "", 0),
+        ("good", "--fail-on warning", 1),
+        ("$(touch ran)", "", 2),
+        ("", "", 2),
+    ]
+    for paths, args, status in cases:
+        done = step(check, PROFILE_PATHS=paths, EXTRA_ARGS=args)
+        assert done.returncode == status, done.stdout
     assert not Path("ran").exists()
 
 

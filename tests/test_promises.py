@@ -4,12 +4,12 @@ import re
 import shutil
 
 import pytest
-from support import DURATION, FIXTURES, ROOT, fixture, write
-from surface import BAD, describe
 
 import ncucheck
-
-RELEASED = ROOT / "tests" / "released"
+from tests.support.metrics import DURATION
+from tests.support.paths import BAD, FIXTURES, RELEASED, ROOT
+from tests.support.profiles import fixture, write
+from tests.support.surface import describe
 
 
 @pytest.fixture
@@ -48,7 +48,8 @@ def test_the_python_names():
     (launch,) = profile.to_dataframe().to_dict("records")
     assert (launch["id"], launch["kernel"][:7], launch[DURATION]) == (0, "softmax", 11840)
     report = ncucheck.check(paths=[BAD, FIXTURES / "sound.csv"])
-    assert (report.exit_code, isinstance(ncucheck.__version__, str)) == (1, True)
+    assert report.exit_code == 1
+    assert isinstance(ncucheck.__version__, str)
     names = {
         "files findings suppressed baselined unused_suppressions": report,
         "path launches error error_line skipped checked unchecked": report.files[0],
@@ -72,7 +73,9 @@ def test_the_python_names_of_verdicts_and_comparisons():
 
 def test_a_stored_config_baseline_and_rule(cli, stored):
     result = cli("profiles", "--format", "json")
-    assert (result.status, result.json["suppressed"], result.json["baselined"]) == (1, 1, 1)
+    assert result.status == 1
+    assert result.json["suppressed"] == 1
+    assert result.json["baselined"] == 1
     assert result.rules[:2] == [("error", "multipass-short-kernel"), ("warning", "every-key")]
     own = result.json["findings"][1]
     assert own["message"].endswith("lookup_miss.sum: 8,266 misses in 11.8 us, 100%")

@@ -1,0 +1,162 @@
+"""The page and the other files that `compare` writes."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from ncucheck.reporters.html import plot_extra
+from tests.support.browsing import assert_well_set
+from tests.support.metrics import DURATION
+from tests.support.pages import PAGE
+from tests.support.paths import AFTER, BEFORE, CORPUS
+from tests.support.profiles import fixture, table, write
+from tests.support.tools import needs_corpus
+
+REAL = [
+    ("reports/v100-miniweather-baseline.ncu-rep", "reports/v100-miniweather-divtomult.ncu-rep"),
+    ("reports/a100-selfjoin-fp64-locked.ncu-rep", "reports/a100-selfjoin-fp64-unlocked.ncu-rep"),
+    ("repeats/rtx4070laptop-llm-baseline", "repeats/rtx4070laptop-llm-k1536"),
+]
+
+
+def saved_times(name, **times):
+    return write(name, table(*((kernel, {DURATION: time}) for kernel, time in times.items())))
+
+
+def test_the_speed_ups_are_the_terminals_and_are_drawn_on_their_side(cli, open_page):
+    before = saved_times("a.csv", gain=8e6, loss=4e6, same=2e6)
+    after = saved_times("b.csv", gain=4e6, loss=5e6, same=2.01e6)
+    result = cli("compare", before, after, "--max-slowdown", 10, *PAGE)
+    assert result.status == 1
+    page = open_page("a.html")
+    shown = [
+        text.replace("\xa0±\xa0", " +- ") for text in page.locator(".speedup b").all_text_contents()
+    ]
+    assert [shown[-1], *shown] == re.findall(r"[\d.]+x \+- [\d.]+", result.out)
+    said = ["faster", "slower", "no change beyond noise", "faster"]
+    expect(page.locator(".speedup span")).to_have_text(said)
+    axis = page.locator(".error-bar").first.bounding_box()
+    gain, loss, same, _ = (
+        point.bounding_box()["x"] + 3.5 - axis["x"] - axis["width"] / 2
+        for point in page.locator(".point").all()
+    )
+    assert (gain / loss, same) == (pytest.approx(-3.1, abs=0.1), pytest.approx(0, abs=2))
+    assert gain > 0
+    expect(page.locator("header")).to_contain_text("The 10% slowdown gate failed.")
+    expect(page.get_by_text("Regression: loss is 25% slower")).to_be_visible()
+
+
+def test_more_repeats_are_not_drawn_as_more_time(cli, open_page):
+    before = write("a.csv", table(*[("k", {DURATION: 2e6})] * 2))
+    after = write("b.csv", table(*[("k", {DURATION: 1e6})] * 8))
+    cli("compare", before, after, "--launch-counts", "repeats", *PAGE)
+    times = open_page("a.html").locator(".kernel .times > span")
+    expect(times).to_have_text(["2.00 ms each", "1.00 ms each"])
+
+
+def test_what_speaks_against_the_headline_is_on_a_phones_first_screen(cli, open_page):
+    def at(name, mhz):
+        launch = {DURATION: 1e9 / mhz, "gpc__cycles_elapsed.avg.per_second": mhz * 1e6}
+        return write(name, table(("k", launch)))
+
+    cli("compare", at("a.csv", 765), at("b.csv", 1410), *PAGE)
+    page = open_page("a.html", 390)
+    expect(page.locator("header")).to_contain_text("before you quote this: 1 error")
+    expect(page.locator(".finding", has_text="765 MHz before")).to_be_in_viewport(ratio=1)
+
+
+def test_folders_by_keyboard(cli, open_page):
+    for side, time in (("old", 4e6), ("new", 2e6)):
+        saved_times(f"{side}/x/run.csv", k=time, **{f"only_{side}": 1e5, f"also_{side}": 1e5})
+        saved_times(f"{side}/y/run.csv", k=1e6)
+    saved_times("old/gone.csv", k=1e6)
+    cli("compare", "old", "new", *PAGE)
+    page = open_page("a.html", 390)
+    expect(page.locator("header")).to_contain_text("only before has it: old/gone.csv")
+    expect(page.locator(".pair > summary .name")).to_contain_text(["x/run.csv", "y/run.csv"])
+    expect(page.get_by_text("Unmatched before")).to_be_hidden()
+    page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("Unmatched before")).to_be_visible()
+    assert_well_set(open_page("a.html"))
+
+
+def test_no_text_is_cut_off_overlaps_or_is_faint(cli, open_page):
+    long = write("deep_" * 40 + ".csv", fixture("roofline-after.csv").replace("gemm", "g_" * 200))
+    cli("compare", BEFORE, long, "--max-slowdown", 1, *PAGE)
+    assert_well_set(open_page("a.html"))
+
+
+@needs_corpus
+@pytest.mark.parametrize("sides", REAL)
+def test_nor_on_real_pairs(cli, open_page, sides):
+    cli("compare", *(CORPUS / side for side in sides), "--repeats", *PAGE)
+    assert_well_set(open_page("a.html"))
+
+
+def test_names_stay_text(cli, open_page):
+    name = "<img src=x onerror=alert(1)>"
+    cli(
+        "compare",
+        saved_times(f"{name}.csv", **{name: 2e6}),
+        saved_times("b.csv", **{name: 1e6}),
+        *PAGE,
+    )
+    page = open_page("a.html")
+    expect(page.locator(".sides")).to_contain_text(name)
+    expect(page.locator("img")).to_have_count(0)
+
+
+def test_every_format_is_what_standard_output_gets(cli, monkeypatch):
+    monkeypatch.setattr(plot_extra, "find_spec", lambda name: None)  # the page needs no extra
+    names = ("text", "json", "markdown")
+    outputs = [word for name in (*names, "html") for word in ("--output", f"{name}:out/{name}")]
+    assert cli("compare", BEFORE, AFTER, *outputs).status == 0
+    for name in names:
+        assert Path("out", name).read_text() == cli("compare", BEFORE, AFTER, "--format", name).out
+    assert "Speed-up" in Path("out/html").read_text(encoding="utf-8")
+
+
+def test_each_file_names_a_side_that_could_not_be_read(cli):
+    for name in ("text", "json", "markdown", "html"):
+        assert cli("compare", BEFORE, "gone.csv", "--output", f"{name}:{name}").status == 2
+        assert "No such file" in Path(name).read_text(encoding="utf-8")
+    assert json.loads(Path("json").read_text())["error"]
+
+
+@pytest.mark.parametrize(
+    ("outputs", "words"),
+    [
+        (["html:new/a.csv"], "one of the inputs"),
+        (["json:ncucheck.toml"], "the config file"),
+        (["html:x", "json:./x"], "two outputs"),
+        (["sarif:x"], "one of text, json, markdown, html"),
+    ],
+)
+def test_outputs_that_are_refused(cli, outputs, words):
+    (
+        saved_times("old/a.csv", k=2e6),
+        saved_times("new/a.csv", k=1e6),
+        write("ncucheck.toml", "format = 1"),
+    )
+    files = {path: path.read_bytes() for path in Path().rglob("*.*")}
+    result = cli("compare", "old", "new", *(word for one in outputs for word in ("--output", one)))
+    assert result.status == 2
+    assert words in result.err
+    assert {path: path.read_bytes() for path in Path().rglob("*") if path.is_file()} == files
+
+
+def test_many_kernels_make_a_small_page_that_keeps_the_regression(cli):
+    times = {f"kernel_{n}": 1e6 + n for n in range(5000)}
+    before, after = (
+        saved_times("a.csv", **times),
+        saved_times("b.csv", **{**times, "kernel_0": 3e6}),
+    )
+    assert cli("compare", before, after, "--max-slowdown", 5, *PAGE).status == 1
+    text = Path("a.html").read_text(encoding="utf-8")
+    assert len(text.encode()) < 5e6
+    assert "Regression: kernel_0 is 200% slower" in text
+    assert re.search(r"keep this page small: 4,\d\d\d kernels\.", text)

@@ -1,0 +1,22 @@
+"""The programs that tests run, and the marks that skip a test without them."""
+
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from ncucheck.cli import app
+from tests.support.paths import CORPUS
+
+NCU = shutil.which("ncu")
+NCUCHECK = [sys.executable, "-m", "ncucheck"]
+COMMANDS = [one.callback.__name__.replace("_", "-") for one in app.registered_commands]
+needs_corpus = pytest.mark.skipif(not CORPUS.is_dir(), reason="no corpus of real profiles")
+needs_ncu = pytest.mark.skipif(not NCU, reason="ncu is not on PATH")
+
+
+def ncu(*args):
+    environment = {**os.environ, "LC_ALL": "C"}
+    return subprocess.run([NCU, *map(str, args)], capture_output=True, env=environment).stdout
