@@ -32,6 +32,7 @@ def script(name, *args, **options):
     )
 
 
+@pytest.mark.slow
 @needs_nvcc
 def test_the_compiler_drops_only_the_unstored_arithmetic():
     subprocess.run(
@@ -55,6 +56,7 @@ def test_the_compiler_drops_only_the_unstored_arithmetic():
     assert "wmma.mma" in bodies["tensor_mma"]
 
 
+@pytest.mark.slow
 @needs_nvcc
 def test_the_program_builds():
     subprocess.run(["nvcc", "-O2", "-arch=sm_90", "-o", "kernels", KIT / "kernels.cu"], check=True)
@@ -69,6 +71,7 @@ def test_a_real_ncu_accepts_every_command():
         assert "'./kernels' does not exist" in done.stdout + done.stderr, run
 
 
+@pytest.mark.slow
 def test_a_capture_against_stand_ins_for_the_tools(tmp_path):
     host, home = socket.gethostname(), "/home/somebody"
     launch = ("stream_read", {DURATION: 5000.0, L2_RATE: 130.0})

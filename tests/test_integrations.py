@@ -37,6 +37,7 @@ def repository(tmp_path_factory):
     return copy
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_an_installed_copy_has_its_rules_and_data(repository, source):
     if source == "wheel":
@@ -60,6 +61,7 @@ def test_an_installed_copy_has_its_rules_and_data(repository, source):
     )
 
 
+@pytest.mark.slow
 def test_the_hook_in_real_pre_commit(repository, tmp_path_factory):
     config = yaml.safe_load(HOOK)
     revision = run("git", "rev-parse", "HEAD", cwd=repository).stdout.strip()
@@ -90,6 +92,7 @@ def test_the_hook_in_real_pre_commit(repository, tmp_path_factory):
         assert f"{name}:" in blocked.stdout
 
 
+@pytest.mark.slow
 def test_the_action_s_shell_steps(repository, tmp_path_factory):
     _, install, check = yaml.safe_load((ROOT / "action.yml").read_text())["runs"]["steps"]
     temp = tmp_path_factory.mktemp("runner")
@@ -126,6 +129,7 @@ def test_the_action_s_shell_steps(repository, tmp_path_factory):
     assert not Path("ran").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("schema", "text"),
     [

@@ -72,6 +72,7 @@ def test_json(cli, snapshot, command):
     assert indented == snapshot(extension_class=JsonFile)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", ["check", "verdict", "export", "roofline"])
 def test_json_gives_the_exit_status_and_the_errors_that_text_does(cli, command):
     for profile in PROFILES:

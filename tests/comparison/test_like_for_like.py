@@ -200,6 +200,7 @@ def random_sides(seed):
     return *sides, chance
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(60))
 def test_repeating_or_reordering_changes_nothing_and_swapping_inverts(seed):
     before, after, chance = random_sides(seed)
@@ -210,6 +211,7 @@ def test_repeating_or_reordering_changes_nothing_and_swapping_inverts(seed):
     assert 1 / speedup(after, before) == expected
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(60))
 def test_a_slower_launch_never_turns_a_failed_gate_into_a_pass(seed):
     before, after, chance = random_sides(seed)
@@ -221,6 +223,7 @@ def test_a_slower_launch_never_turns_a_failed_gate_into_a_pass(seed):
     assert 0 not in (statuses[statuses.index(1) :] if 1 in statuses else [])
 
 
+@pytest.mark.slow
 @needs_corpus
 @pytest.mark.parametrize("runs", sorted(CORPUS.glob("repeats/*/")), ids=lambda path: path.name)
 def test_real_reruns_pass_and_a_quarter_slower_fails(runs):

@@ -12,7 +12,7 @@ from tests.support.metrics import DURATION, L2_RATE
 from tests.support.paths import CORPUS, real_report
 from tests.support.tools import needs_corpus
 
-pytestmark = needs_corpus
+pytestmark = [pytest.mark.slow, needs_corpus]
 
 
 def test_errors_are_exactly_the_expected_ones():

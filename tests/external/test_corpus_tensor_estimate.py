@@ -8,8 +8,9 @@ from tests.support.paths import real_report
 from tests.support.peaks import FP16_RATE, estimate
 from tests.support.tools import needs_corpus
 
+pytestmark = [pytest.mark.slow, needs_corpus]
 
-@needs_corpus
+
 @pytest.mark.parametrize("side", ["before", "after"])
 def test_the_estimate_against_the_operation_counters(side):
     profile = ncucheck.load(real_report(f"rtx4060ti-flashattn-{side}-full"))
@@ -18,7 +19,6 @@ def test_the_estimate_against_the_operation_counters(side):
     assert estimate(kept)[1] * FP16_RATE == pytest.approx(counted, rel=0.001)
 
 
-@needs_corpus
 @pytest.mark.parametrize(
     ("name", "launch", "operations"),
     [  # each report's own count of each matrix instruction, times 2 x m x n x k

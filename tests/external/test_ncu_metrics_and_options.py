@@ -11,6 +11,8 @@ from ncucheck.reruns.metric_lists import metrics_for
 from tests.support.paths import ROOT
 from tests.support.tools import ncu, needs_ncu
 
+pytestmark = pytest.mark.slow
+
 CHIPS = {
     **{"tu102": 7.5, "tu117": 7.5, "ga100": 8.0, "ga102": 8.6, "ga10b": 8.7, "ad102": 8.9},
     **{"gh100": 9.0, "gb100": 10.0, "gb110": 10.3, "gb10b": 11.0, "gb202": 12.0, "gb20b": 12.1},

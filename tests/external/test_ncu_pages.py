@@ -12,6 +12,8 @@ from tests.support.paths import CORPUS
 from tests.support.profiles import read
 from tests.support.tools import ncu, needs_corpus, needs_ncu
 
+pytestmark = pytest.mark.slow
+
 REPORTS = sorted(CORPUS.glob("reports/*.ncu-rep"))
 PRINTED = [path for path in REPORTS if re.search("cutlass-s4|after-full|h800|tiny", path.name)]
 

@@ -18,6 +18,8 @@ from tests.support.profiles import on, session, table, write
 from tests.support.reruns import BAD_RATE, FAILED
 from tests.support.tools import NCU, needs_corpus, needs_ncu
 
+pytestmark = pytest.mark.slow
+
 sys.path.append(str(ROOT / "benchmarks"))
 CHIPS = {cc: names.split() for cc, names in import_module("pass_table").CHIPS.items()}
 ROWS = [row for row in read_table("passes.csv") if float(row["cc"]) >= 7.5]  # it lost Volta

@@ -95,6 +95,7 @@ def test_a_limit_is_exact(monkeypatch, layout, limit, enough):
         read_profile("p")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("layout", LAYOUTS)
 @pytest.mark.parametrize("limit", ["LAUNCHES", "CELLS"])
 def test_reading_stops_soon_after_a_limit(monkeypatch, started, layout, limit):

@@ -118,6 +118,7 @@ def run(cli, command, data):
     assert result.out or result.err or "github" in command
 
 
+@pytest.mark.slow
 @given(data=damaged(), command=st.sampled_from(COMMANDS))
 def test_damaged_input_gives_a_result_or_a_cause(cli, data, command):
     run(cli, command, data)

@@ -84,6 +84,7 @@ def test_a_retyped_kernel_name_does_not_split_its_launch():
     assert len(read(LONG_HEADER + launch_rows(0, 5000).replace('"k"', '" K"', 1))) == 1
 
 
+@pytest.mark.slow
 def test_many_batches_keep_their_rows():
     text = LONG_HEADER + "".join(launch_rows(index, f"{1000 + index:,}") for index in range(40_000))
     assert read(text).to_dataframe()[DURATION].tolist() == list(range(1000, 41_000))

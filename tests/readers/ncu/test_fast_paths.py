@@ -65,6 +65,7 @@ def test_a_change_in_a_column_that_had_been_constant(odd_value):
     ]
 
 
+@pytest.mark.slow
 @given(
     st.lists(
         st.lists(st.sampled_from([0, 7, 1.25, "", "word"]), min_size=5, max_size=5),

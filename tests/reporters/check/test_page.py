@@ -28,6 +28,7 @@ def row_of(page, label):
     return page.locator(f'.figures tr:has(th:text-is("{label}"))')
 
 
+@pytest.mark.slow
 def test_files_come_by_status_and_the_bad_ones_are_open(cli, open_page):
     assert cli(SOUND, SHORT_KERNEL, BAD, "missing.csv", *PAGE).status == 2
     page = open_page("a.html", 390)
@@ -41,6 +42,7 @@ def test_files_come_by_status_and_the_bad_ones_are_open(cli, open_page):
         expect(page.locator(".index li", has_text=words)).to_be_in_viewport(ratio=1)
 
 
+@pytest.mark.slow
 def test_every_figure_and_command_is_the_terminals(cli, open_page):
     paths = [BAD, FIXTURES / "l2-hit-rate-rerun.csv", FIXTURES / "clock-drift.csv", SHORT_KERNEL]
     files = cli(*paths, "--format", "json", *PAGE).json["files"]
@@ -61,6 +63,7 @@ def test_every_figure_and_command_is_the_terminals(cli, open_page):
     expect(file_named(page, BAD.name).locator(".facts").first).to_contain_text("-rerun.csv")
 
 
+@pytest.mark.slow
 def test_an_error_bar_is_as_wide_as_its_range(cli, open_page):
     cli(BAD, *PAGE)
     card = open_page("a.html").locator(".workload").first
@@ -75,6 +78,7 @@ def test_an_error_bar_is_as_wide_as_its_range(cli, open_page):
     expect(card.locator(".is-invalid .error-bar")).to_have_count(0)
 
 
+@pytest.mark.slow
 def test_a_finding_and_its_command_stand_beside_their_own_workload(cli, open_page):
     def launch(time, rate):
         return {DURATION: time, L2_RATE: rate, "launch__grid_size": time // 100}
@@ -91,6 +95,7 @@ def test_a_finding_and_its_command_stand_beside_their_own_workload(cli, open_pag
     expect(cards.nth(3)).to_be_hidden()
 
 
+@pytest.mark.slow
 def test_an_ignored_rule_does_not_make_a_figure_fit_to_quote(cli, open_page):
     assert cli(BAD, "--ignore", "hit-rate-out-of-range", *PAGE).status == 0
     page = open_page("a.html")
@@ -99,6 +104,7 @@ def test_an_ignored_rule_does_not_make_a_figure_fit_to_quote(cli, open_page):
     expect(page.locator("header")).to_contain_text("invalid figures of l2-hit-rate.csv: do not")
 
 
+@pytest.mark.slow
 def test_what_was_not_checked_is_said(cli, open_page):
     write("runs/notes.csv", "name,age\nAda,36\n")
     write("runs/cut.csv", fixture("cut-off.csv"))
@@ -127,6 +133,7 @@ def test_a_bad_cell_that_only_the_page_reads_is_named_there(cli, metric, words):
     assert "12abc" in text
 
 
+@pytest.mark.slow
 def test_the_keyboard_opens_a_file_and_copies_its_command(cli, open_page):
     command = cli(BAD, SHORT_KERNEL, "--format", "json", *PAGE).json["files"][1]["reruns"][0][
         "command"
@@ -148,6 +155,7 @@ def test_the_keyboard_opens_a_file_and_copies_its_command(cli, open_page):
     assert page.evaluate("navigator.clipboard.readText()") == command
 
 
+@pytest.mark.slow
 def test_without_a_clipboard_the_command_is_selected(cli, open_page):
     command = cli(BAD, "--format", "json", *PAGE).json["files"][0]["reruns"][0]["command"]
     page = open_page("a.html")
@@ -156,6 +164,7 @@ def test_without_a_clipboard_the_command_is_selected(cli, open_page):
     assert page.evaluate("getSelection().toString()").strip() == command
 
 
+@pytest.mark.slow
 def test_dark_mode(cli, open_page):
     cli(BAD, *PAGE)
     page = open_page("a.html")
@@ -164,6 +173,7 @@ def test_dark_mode(cli, open_page):
     expect(page.locator("body")).to_have_css("background-color", "rgb(20, 24, 27)")
 
 
+@pytest.mark.slow
 def test_no_text_is_cut_off_overlaps_or_is_faint(cli, open_page):
     metrics = {**values(fixture("sound.csv"))[0], "sm__" + "long_" * 12 + "name.sum": 1.23e17}
     long = write("deep_" * 40 + ".csv", table(("name_" * 300, metrics)))
@@ -171,6 +181,7 @@ def test_no_text_is_cut_off_overlaps_or_is_faint(cli, open_page):
     assert_well_set(open_page("a.html"))
 
 
+@pytest.mark.slow
 def test_the_check_for_bad_text_finds_it(cli, open_page):
     cli(BAD, *PAGE)
     page = open_page("a.html", 390)
@@ -179,6 +190,7 @@ def test_the_check_for_bad_text_finds_it(cli, open_page):
     assert all(words in found for words in ("the edge", "too faint", "Failed /"))
 
 
+@pytest.mark.slow
 def test_each_gpu_has_its_own_roofline(cli, open_page):
     def on(gpu):
         metrics = values(fixture("roofline-before.csv"))[0]
@@ -203,6 +215,7 @@ def test_only_a_roofline_needs_the_plot_extra(cli, monkeypatch):
     assert list(Path().glob("b.*")) == []
 
 
+@pytest.mark.slow
 def test_names_stay_text(cli, open_page):
     launch = (HOSTILE, {L2_RATE: 130, DURATION: 1e4, "device__attribute_display_name": HOSTILE})
     cli(write("<img src=x>.csv", table(launch)), "<img src=y>.csv", *PAGE)
@@ -212,6 +225,7 @@ def test_names_stay_text(cli, open_page):
     expect(page.locator("img, [onclick]")).to_have_count(0)
 
 
+@pytest.mark.slow
 def test_a_large_input_makes_a_small_page_that_says_what_it_leaves_out(cli):
     metrics = {**values(fixture("roofline-before.csv"))[0], L2_RATE: 50}
     launches = [(f"kernel_{n}", {**metrics, DURATION: 1e6 + n}) for n in range(5000)]

@@ -26,6 +26,7 @@ def saved_times(name, **times):
     return write(name, table(*((kernel, {DURATION: time}) for kernel, time in times.items())))
 
 
+@pytest.mark.slow
 def test_the_speed_ups_are_the_terminals_and_are_drawn_on_their_side(cli, open_page):
     before = saved_times("a.csv", gain=8e6, loss=4e6, same=2e6)
     after = saved_times("b.csv", gain=4e6, loss=5e6, same=2.01e6)
@@ -49,6 +50,7 @@ def test_the_speed_ups_are_the_terminals_and_are_drawn_on_their_side(cli, open_p
     expect(page.get_by_text("Regression: loss is 25% slower")).to_be_visible()
 
 
+@pytest.mark.slow
 def test_more_repeats_are_not_drawn_as_more_time(cli, open_page):
     before = write("a.csv", table(*[("k", {DURATION: 2e6})] * 2))
     after = write("b.csv", table(*[("k", {DURATION: 1e6})] * 8))
@@ -57,6 +59,7 @@ def test_more_repeats_are_not_drawn_as_more_time(cli, open_page):
     expect(times).to_have_text(["2.00 ms each", "1.00 ms each"])
 
 
+@pytest.mark.slow
 def test_what_speaks_against_the_headline_is_on_a_phones_first_screen(cli, open_page):
     def at(name, mhz):
         launch = {DURATION: 1e9 / mhz, "gpc__cycles_elapsed.avg.per_second": mhz * 1e6}
@@ -68,6 +71,7 @@ def test_what_speaks_against_the_headline_is_on_a_phones_first_screen(cli, open_
     expect(page.locator(".finding", has_text="765 MHz before")).to_be_in_viewport(ratio=1)
 
 
+@pytest.mark.slow
 def test_folders_by_keyboard(cli, open_page):
     for side, time in (("old", 4e6), ("new", 2e6)):
         saved_times(f"{side}/x/run.csv", k=time, **{f"only_{side}": 1e5, f"also_{side}": 1e5})
@@ -84,12 +88,14 @@ def test_folders_by_keyboard(cli, open_page):
     assert_well_set(open_page("a.html"))
 
 
+@pytest.mark.slow
 def test_no_text_is_cut_off_overlaps_or_is_faint(cli, open_page):
     long = write("deep_" * 40 + ".csv", fixture("roofline-after.csv").replace("gemm", "g_" * 200))
     cli("compare", BEFORE, long, "--max-slowdown", 1, *PAGE)
     assert_well_set(open_page("a.html"))
 
 
+@pytest.mark.slow
 @needs_corpus
 @pytest.mark.parametrize("sides", REAL)
 def test_nor_on_real_pairs(cli, open_page, sides):
@@ -97,6 +103,7 @@ def test_nor_on_real_pairs(cli, open_page, sides):
     assert_well_set(open_page("a.html"))
 
 
+@pytest.mark.slow
 def test_names_stay_text(cli, open_page):
     name = "<img src=x onerror=alert(1)>"
     cli(
@@ -149,6 +156,7 @@ def test_outputs_that_are_refused(cli, outputs, words):
     assert {path: path.read_bytes() for path in Path().rglob("*") if path.is_file()} == files
 
 
+@pytest.mark.slow
 def test_many_kernels_make_a_small_page_that_keeps_the_regression(cli):
     times = {f"kernel_{n}": 1e6 + n for n in range(5000)}
     before, after = (

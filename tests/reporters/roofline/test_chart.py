@@ -38,6 +38,7 @@ def crowd(names):
     return write("crowd.csv", table(*launches))
 
 
+@pytest.mark.slow
 def test_pictures(cli):
     for name in ("a.svg", "a.png"):
         assert cli("roofline", BEFORE, AFTER, "-o", name).status == 0
@@ -47,6 +48,7 @@ def test_pictures(cli):
     assert cli("roofline", BEFORE, "-o", "a.pdf").status == 2
 
 
+@pytest.mark.slow
 def test_the_picture_in_the_docs_is_current(cli):
     cli("roofline", BEFORE, AFTER, "-o", "a.svg")
     assert words("a.svg") == words(FIXTURES.parent / "docs" / "roofline.svg"), (
@@ -62,6 +64,7 @@ def test_without_the_extra_the_install_command_is_named(cli, monkeypatch):
         assert 'pip install ".[plot]"' in result.err
 
 
+@pytest.mark.slow
 def test_names_that_scripts_reserve(cli, open_page):
     names = ["constructor", "__proto__", "toString", "hasOwnProperty"]
     path = Path(crowd(names)).rename("constructor")
@@ -72,16 +75,19 @@ def test_names_that_scripts_reserve(cli, open_page):
         assert all(name in page.locator(":root").text_content() for name in names)
 
 
+@pytest.mark.slow
 def test_no_text_is_cut_off_or_overlaps(cli, open_page):
     assert_chart_is_well_set(cli, open_page, [BEFORE, AFTER])
 
 
+@pytest.mark.slow
 def test_nor_with_long_names_in_a_crowd(cli, open_page):
     names = [f"{'WideName_' * (n % 9)}{n}" for n in range(30)]
     path = Path(crowd(names)).rename("a_long_name_" * 12 + ".csv")
     assert_chart_is_well_set(cli, open_page, [path, AFTER])
 
 
+@pytest.mark.slow
 def test_the_page_agrees_with_the_json(cli, open_page):
     metrics = values(fixture("roofline-before.csv"))[1]
     l2 = "lts__lts2xbar_cycles_active.sum.per_second"
@@ -103,6 +109,7 @@ def test_the_page_agrees_with_the_json(cli, open_page):
         expect(marks(page, "rulerLabel")).to_have_text(f"{headroom} to {bound}", ignore_case=True)
 
 
+@pytest.mark.slow
 def test_the_script_writes_roofs_as_python_does(cli, open_page):
     rates = [0.0004, 0.5, 1.125, 9.995, 999.6, 1555, 2.5e6]
     roofs = {
@@ -116,6 +123,7 @@ def test_the_script_writes_roofs_as_python_does(cli, open_page):
         assert f"m{rate} {show(1e9 * rate, 'bandwidth')}" in shown
 
 
+@pytest.mark.slow
 def test_the_sliders_move_the_roofs_the_bound_and_the_headroom(cli, open_page):
     cli("roofline", BEFORE, "-o", "a.html")
     page = open_page("a.html")
@@ -142,6 +150,7 @@ def test_the_sliders_move_the_roofs_the_bound_and_the_headroom(cli, open_page):
     expect(page.locator(".what-if")).to_be_hidden()
 
 
+@pytest.mark.slow
 def test_each_filter(cli, open_page):
     cli("roofline", BEFORE, "-o", "a.html")
     page = open_page("a.html")
@@ -168,6 +177,7 @@ def test_each_filter(cli, open_page):
     expect(listed_workloads(page)).to_have_count(1)
 
 
+@pytest.mark.slow
 def test_after_back_the_chart_matches_the_controls(cli, open_page):
     cli("roofline", BEFORE, "-o", "a.html")
     page = open_page("a.html")
@@ -181,6 +191,7 @@ def test_after_back_the_chart_matches_the_controls(cli, open_page):
     assert has_rated == control(page, "showRated").is_checked()
 
 
+@pytest.mark.slow
 def test_hover_click_zoom_pan_and_reset(cli, open_page):
     cli("roofline", BEFORE, AFTER, "-o", "a.html")
     page = open_page("a.html")
@@ -210,6 +221,7 @@ def test_hover_click_zoom_pan_and_reset(cli, open_page):
     expect(dot).not_to_have_attribute("transform", home)
 
 
+@pytest.mark.slow
 def test_the_keyboard_reaches_a_dot_that_lies_under_others(cli, open_page):
     metrics = values(fixture("with-store.csv"))[0]
     write("a.ncu-rep", report([(f"{HOSTILE}{n}", metrics) for n in range(100)]))
@@ -225,6 +237,7 @@ def test_the_keyboard_reaches_a_dot_that_lies_under_others(cli, open_page):
     expect(page.locator("img")).to_have_count(0)
 
 
+@pytest.mark.slow
 def test_kernels_that_are_not_drawn_are_named(cli, open_page):
     metrics = values(fixture("roofline-before.csv"))[1]
     idle = {m: 0 if "pred_on.sum.per_cycle" in m else value for m, value in metrics.items()}
@@ -235,6 +248,7 @@ def test_kernels_that_are_not_drawn_are_named(cli, open_page):
     expect(open_page("a.html").locator(".not-drawn")).to_contain_text(": copy")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("roofs", [{}, {"memory": [{"name": "DDR", "gbps": 20}]}])
 def test_own_points_of_any_size(cli, open_page, roofs):
     own = [{"name": f"p{n}", "flops": 10.0**n, "bytes": 8e9, "seconds": 0.5} for n in (1, 9, 28)]
@@ -248,6 +262,7 @@ def test_own_points_of_any_size(cli, open_page, roofs):
     expect(fact(page, "Headroom")).to_have_text("1.25x" if roofs else "-")
 
 
+@pytest.mark.slow
 def test_two_charts_on_a_page_keep_their_own_controls(cli, open_page):
     cli(
         BEFORE,
