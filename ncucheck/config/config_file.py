@@ -2,6 +2,7 @@
 
 import dataclasses
 import re
+import tomllib
 from pathlib import Path
 from typing import Any
 
@@ -22,23 +23,28 @@ from ncucheck.engine.rule import Rule
 from ncucheck.model.expectations import Claim, Expectations
 
 PATH_KEYS = {"include", "exclude", "rule-folders", "baseline", "path"}
-NAMES_OUR_TABLE = re.compile(rb"""\bncucheck["']?\s*(?:[.\]]|=\s*\{)""")
 PLAIN_KEYS = {
     *("select", "ignore", "require", "fail-on", "decimal", "time-unit"),
     *("include", "exclude", "include-kernels", "exclude-kernels"),
 }
 
 
+def _has_our_table(project: Path) -> bool:
+    """Look into a pyproject.toml without failing, since another tool's faults are not ours."""
+    text = project.read_text(encoding="utf-8-sig", errors="replace")
+    try:
+        tools = tomllib.loads(text).get("tool") if "ncucheck" in text else None
+    except tomllib.TOMLDecodeError:
+        return "tool.ncucheck" in text
+    return isinstance(tools, dict) and "ncucheck" in tools
+
+
 def find_config(start: Path) -> Path | None:
     for folder in (start, *start.parents):
         if (folder / "ncucheck.toml").is_file():
             return folder / "ncucheck.toml"
-        project = folder / "pyproject.toml"
-        # Another tool's broken pyproject.toml is not ours to report.
-        if project.is_file() and NAMES_OUR_TABLE.search(project.read_bytes()):
-            tools = read_document(project).get("tool")
-            if isinstance(tools, dict) and "ncucheck" in tools:
-                return project
+        if (project := folder / "pyproject.toml").is_file() and _has_our_table(project):
+            return project
     return None
 
 

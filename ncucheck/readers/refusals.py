@@ -3,6 +3,7 @@
 import re
 
 from ncucheck.base.errors import ErrorCode, ForeignFile, InputError
+from ncucheck.base.own_output import MARK
 from ncucheck.readers.document import Document
 from ncucheck.readers.remains import first_remains
 from ncucheck.readers.source import Numbered
@@ -91,6 +92,13 @@ def refuse_other_tools(head: list[str]) -> None:
     for pattern, cause in OTHER_TOOLS:
         if re.search(pattern, text, re.IGNORECASE | re.MULTILINE):
             raise ForeignFile(cause)
+
+
+def refuse_own_output(head: list[str], lines: list[Numbered]) -> None:
+    """Raise if a text is a report of ncucheck's, and not a write-up that quotes one."""
+    has_title = any(re.match(r"#+ (?!ncucheck)", line) for line in head)
+    if not has_title and any(MARK.match(line) for _, line in lines[:40] + lines[-40:]):
+        raise ForeignFile(OWN_OUTPUT)
 
 
 def refuse_other_counters(metrics: list[str]) -> None:

@@ -116,6 +116,7 @@ def _read_into(document: Document, walk: _Walk, values: list[Any] | None) -> Non
         )
     walk.run()
     if not document.builder.launches:
+        refusals.refuse_own_output(walk.head, walk.unclaimed)
         refusals.refuse_other_tools([] if document.log.messages else walk.head)
     add_passages(passages_in(walk.unclaimed), document)
 

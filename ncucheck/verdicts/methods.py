@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ncucheck.base.formatting import counted
+from ncucheck.base.own_output import METHODS_START
 from ncucheck.model.profile import Floats
 from ncucheck.quantities import Quantities
 
@@ -34,7 +35,7 @@ def methods_sentence(q: Quantities, kernels: Sequence[str]) -> str:
         return [text for text in dict.fromkeys(q[name][rows].tolist()) if text]
 
     versions = {q.launches[row].settings.ncu_version or "" for row in rows} - {""}
-    text = " ".join(["Profiled with NVIDIA Nsight Compute", " and ".join(sorted(versions))]).strip()
+    text = " ".join([METHODS_START, " and ".join(sorted(versions))]).strip()
     is_slice = (q["is_mig_slice"][rows] == 1).all()
     if devices := " and ".join(distinct("device")):
         on = "on a MIG slice of" if is_slice and "MIG" not in devices else "on"

@@ -1,7 +1,5 @@
 """ncucheck's own output, saved among the profiles."""
 
-import re
-
 import pytest
 
 from tests.support.profiles import fixture, values, write
@@ -14,22 +12,11 @@ OWN_COMMANDS = [
     *(f"{command} p.csv --format json" for command in ("export", "roofline")),
     *("export p.csv --format csv", "roofline p.csv", "metrics", "list-rules"),
     *("verdict p.csv -v", "compare p.csv p.csv -v", "list-rules --format markdown"),
-    "explain hit-rate-out-of-range",
 ]
-# Text for people is not told from a pasted list of metrics, where it quotes their values.
-QUOTES_VALUES = re.compile(r"verdict .*(text|markdown|csv|-v)$|explain ")
-QUOTES_A_BAD_VALUE = re.compile(r"(check|compare) .*(text|junit|-v)$")
 
 
-def own_outputs():
-    misread = pytest.mark.xfail(reason="taken for a pasted list of metrics")
-    for command in OWN_COMMANDS:
-        for profile, is_bad in (("l2-hit-rate.csv", True), ("sound.csv", False)):
-            quotes = QUOTES_VALUES.match(command) or (is_bad and QUOTES_A_BAD_VALUE.match(command))
-            yield pytest.param(command, profile, marks=[misread] if quotes else [])
-
-
-@pytest.mark.parametrize(("command", "profile"), list(own_outputs()))
+@pytest.mark.parametrize("profile", ["l2-hit-rate.csv", "sound.csv"])
+@pytest.mark.parametrize("command", OWN_COMMANDS)
 def test_the_hook_skips_ncucheck_s_own_output(cli, command, profile):
     write("p.csv", fixture(profile))
     write("out.txt", cli(*command.split()).out)

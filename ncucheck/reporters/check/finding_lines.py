@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from ncucheck.base.formatting import counted, printable
+from ncucheck.base.own_output import finding_tag
 from ncucheck.model.report import Finding
 from ncucheck.reporters.check.wording import Wording
 from ncucheck.reporters.places import place
@@ -39,7 +40,7 @@ def finding_lines(wording: Wording, style: Style) -> Iterator[str]:
         key = _group(finding)
         hidden = len(groups[key]) - len(shown[key]) if finding is shown[key][-1] else 0
         more = counted(hidden, "more kernel")
-        tag = style.paint(f"{finding.severity}[{finding.rule}]", finding.severity)
+        tag = style.paint(finding_tag(finding.severity, finding.rule), finding.severity)
         line = f"{place(finding.path, finding.line)}: {tag} {wording.headline(finding, True)}"
         if finding.severity == "note" and not style.verbose:
             yield line + (f" (and {more})" if hidden else "")

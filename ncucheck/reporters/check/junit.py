@@ -4,6 +4,7 @@ import re
 from xml.etree import ElementTree
 
 from ncucheck.base.formatting import printable
+from ncucheck.base.own_output import JUNIT_NAME
 from ncucheck.model.files import FileResult
 from ncucheck.model.report import NOT_CHECKED_ID, Finding, Report, by_path
 from ncucheck.reporters.check.wording import Wording
@@ -51,7 +52,7 @@ def _suite(file: FileResult, findings: list[Finding], wording: Wording) -> Eleme
 def render(report: Report) -> str:
     wording = Wording(report)
     findings = by_path(wording.findings)
-    root = ElementTree.Element("testsuites", name="ncucheck")
+    root = ElementTree.Element("testsuites", name=JUNIT_NAME)
     root.extend(_suite(file, findings.get(file.path, []), wording) for file in report.files)
     if remarks := wording.remarks():
         suite = ElementTree.SubElement(root, "testsuite", name="config")
