@@ -185,7 +185,7 @@ class Inputs:
         for copy, path in enumerate(paths):
             write_rows(path, long_rows(5_000, random.Random(copy), kernels=5_000))
         given = [*flags, *map(str, paths)]
-        return [*NCUCHECK, command, "--isolated", *given], [*CHECK, *given]
+        return [*NCUCHECK, command, "--isolated", *given], [*CHECK, *flags, str(paths[0])]
 
     def report(self, times: int) -> Commands:
         path = str(repeat_report(self._args.report, times, self._folder / f"{times}.ncu-rep"))
@@ -203,7 +203,7 @@ def cases(inputs: Inputs, has_report: bool) -> Iterator[Case]:
     yield Case("wide CSV, against a tenth of it", partial(tenth, "wide", 5_000))
     yield Case("1,000 files with 100 suppressions, against none", inputs.suppressed, "1.5x CPU")
     for command, files in (("verdict", 1), ("compare", 2)):
-        name = f"{command} on 5,000 kernels, against a check of the same files"
+        name = f"{command} on 5,000 kernels, against a check of one file"
         yield Case(name, partial(kernels, command, files), "2x CPU")
         as_json = partial(kernels, command, files, "--format", "json")
         yield Case(f"{command} on 5,000 kernels, likewise, as JSON", as_json)

@@ -26,6 +26,8 @@ def main() -> None:
         from ncucheck.cli import app
 
         gc.freeze()
+        # Results are many small objects with no cycles. This saves a sixth of a large comparison.
+        gc.set_threshold(100_000)
         gc.enable()
         app(prog_name="ncucheck")
     except KeyboardInterrupt:

@@ -169,10 +169,13 @@ def compare(
     config: ConfigSource = None,
     *,
     pairs: Names = (),
+    kernels: Names = (),
     max_slowdown: float | None = None,
     noise_floor: float | None = None,
     repeats: bool = False,
     launch_counts: str | None = None,
+    matched_only: bool = False,
+    total: bool = False,
     progress: Tracker | None = None,
     **overrides: Unpack[Overrides],
 ) -> Comparison:
@@ -181,15 +184,28 @@ def compare(
     The keywords are the command's flags; `pairs` are renamed kernels, each as "OLD=NEW".
     A file that cannot be read does not raise: it has an `error` in `Comparison.files`.
     """
-    from ncucheck.comparison import compare as analysis
-    from ncucheck.model.comparison import Gate
+    from ncucheck.comparison import compare as comparing
+    from ncucheck.comparison.sides import Version
+    from ncucheck.model.comparison import CompareOptions
 
-    gate, settings = Gate(max_slowdown, noise_floor, launch_counts), configure(config, **overrides)
+    settings = configure(config, **overrides)
+    if not (matched_only or total):  # either flag replaces both of the config's keys
+        matched_only, total = settings.matched_only, settings.total
+    options = CompareOptions(
+        max_slowdown=max_slowdown,
+        noise_floor=noise_floor,
+        launch_counts=launch_counts,
+        matched_only=matched_only,
+        total=total,
+        repeats=repeats,
+        pairs=tuple(as_list(pairs)),
+        kernels=tuple(as_list(kernels)),
+    )
     sides = _listed(before), _listed(after)
     if all(STDIN in side for side in sides):
         raise UserError("only one side can be read from standard input")
-    old, new = (read_all(side, settings, progress) for side in sides)
-    return analysis.compare(old, new, settings, as_list(pairs), gate, repeats)
+    old, new = (Version(read_all(side, settings, progress), settings, options) for side in sides)
+    return comparing.compare(old, new, settings, options)
 
 
 def export(paths: Sources, config: Config, *, progress: Tracker | None = None) -> Inputs:

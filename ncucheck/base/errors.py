@@ -19,6 +19,7 @@ class ErrorCode(StrEnum):
     RUN_FAILED = "run-failed"  # ncu or the profiled program failed
     NOTHING_TO_CHECK = "nothing-to-check"
     MISSING_METRIC = "missing-metric"  # the file lacks what was asked for
+    UNDECIDED = "undecided"  # the files do not settle a comparison
     INTERNAL = "internal"
 
 

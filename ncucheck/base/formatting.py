@@ -89,3 +89,8 @@ def printable(text: str) -> str:
     """Keep text from a file from acting on a terminal or a CI runner, or starting a new line."""
     text = UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text).replace("##[", "##\\[")
     return text.replace("::", ":\\:", 1) if text.lstrip().startswith("::") else text
+
+
+def split_code(text: str) -> list[str]:
+    """Split a sentence at its backticks. The pieces at odd places were between them."""
+    return re.split(r"`([^`]+)`", text)

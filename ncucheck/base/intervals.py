@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from ncucheck.base.formatting import SCALES, STYLE_OF_UNIT, in_unit
+from ncucheck.base.formatting import SCALES, STYLE_OF_UNIT, in_unit, significant
 
 PLUS_MINUS = "\N{PLUS-MINUS SIGN}"
 # A range whose one side is this many times the other is given by its ends.
@@ -70,3 +70,14 @@ def with_range(value: float, low: float, high: float, unit: str) -> tuple[str, s
     suffix = "" if unit not in STYLE_OF_UNIT else name if name == "%" else f" {name}"
     ends = f"{parts.low} to {parts.high}"
     return parts.figure + suffix, f"+- {parts.reach}" if parts.reach else ends
+
+
+def speedup_text(speedup: float, noise_percent: float) -> str:
+    """Write a speed-up to three digits, or to as many as its noise needs: "1.26x +- 0.03"."""
+    if not 0 < speedup < math.inf:
+        return "-"
+    reach = speedup * noise_percent / 100
+    decimals = len(significant(speedup).partition(".")[2])
+    if 0 < reach < math.inf:
+        decimals = max(decimals, min(-math.floor(math.log10(reach)), decimals + 2))
+    return f"{speedup:,.{decimals}f}x +- {max(reach, 10.0**-decimals):,.{decimals}f}"

@@ -1,7 +1,7 @@
 """Every active rule, evaluated over one profile."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -14,7 +14,7 @@ from ncucheck.engine.rule import Rule
 from ncucheck.model.files import FileResult, Unchecked
 from ncucheck.model.profile import Profile
 from ncucheck.model.report import Finding, worst_first
-from ncucheck.nsight.kernel_names import distinct_names
+from ncucheck.nsight.kernel_names import any_kernel_matches, distinct_names
 from ncucheck.quantities import Quantities
 from ncucheck.quantities.core import median, quietly
 from ncucheck.quantities.workloads import time_shares
@@ -29,16 +29,20 @@ class Assessment:
     result: FileResult
 
 
-def quantities_of(profile: Profile, config: Config) -> Quantities:
+def quantities_of(profile: Profile, config: Config, kernels: Sequence[str] = ()) -> Quantities:
+    """Include the kernels that the config does, and of those only `kernels`, if any are given."""
     included = None
-    if config.include_kernels or config.exclude_kernels:
-        kernels = [launch.kernel for launch in profile.launches]
-        wanted = set(filter(config.includes_kernel, set(kernels)))
-        included = np.array([kernel in wanted for kernel in kernels])
+    if kernels or config.include_kernels or config.exclude_kernels:
+        names = [launch.kernel for launch in profile.launches]
+        wanted = set(filter(config.includes_kernel, set(names)))
+        wanted = {name for name in wanted if not kernels or any_kernel_matches(name, kernels)}
+        included = np.array([name in wanted for name in names])
     return Quantities(profile, config.expectations_for(profile.path), included)
 
 
-def assess(q: Quantities, rules: Iterable[Rule], file: FileResult | None = None) -> Assessment:
+def assess(
+    q: Quantities, rules: Iterable[Rule], file: FileResult | None = None, errors_only: bool = False
+) -> Assessment:
     """Run the rules. `file` is what reading the profile gave, to which the result adds."""
     with naming(q.profile.path), quietly():
         outcomes = evaluate(rules, q)
@@ -46,6 +50,7 @@ def assess(q: Quantities, rules: Iterable[Rule], file: FileResult | None = None)
             finding_on(outcome, kernel, rows, requests_of(outcome, rows))
             for outcome in outcomes
             for kernel, rows in fired_by_kernel(outcome).items()
+            if not errors_only or outcome.rule.levels[outcome.results[rows[0]]].severity == "error"
         ]
         result = _result(q, outcomes, file or FileResult(q.profile.path, q.count))
         return Assessment(q, outcomes, worst_first(findings), result)

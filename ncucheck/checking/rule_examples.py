@@ -31,7 +31,7 @@ def _evaluated(rule: Rule, example: dict[str, Any]) -> Outcome:
     q = Quantities(profile, expectations_from(example.get("expect", {}), claims))
     if "before" in example:
         q.before = Quantities(_profile(example["before"], example.get("before-command")))
-        q.pairs = [Pair(q.before.rows, q.rows)]
+        q.pairs = [Pair(q.before.rows.tolist(), q.rows.tolist())]
     return evaluate([rule], q)[0]
 
 

@@ -10,7 +10,7 @@ from typer import Argument, Option
 from ncucheck import api
 from ncucheck.cli import options
 from ncucheck.cli.options import ProseFormat
-from ncucheck.cli.outputs import HTML, Outputs, Specs, print_failures, protect_inputs
+from ncucheck.cli.outputs import Outputs, Specs, print_failures, protect_inputs
 from ncucheck.cli.progress import DelayedBar
 from ncucheck.config.config import Config
 from ncucheck.config.protection import refuse_repeats
@@ -31,15 +31,19 @@ def compare(
     pair: Annotated[
         list[str] | None, Option(metavar="OLD=NEW", help="Match a renamed kernel.")
     ] = None,
+    kernel: options.Kernels = None,
+    matched_only: Annotated[
+        bool,
+        Option("--matched-only", help="Judge only the kernels and files that both sides have."),
+    ] = False,
+    total: Annotated[bool, Option("--total", help="Judge the sum of all launches.")] = False,
     max_slowdown: Annotated[
         float | None,
-        Option(
-            metavar="PCT", callback=options.not_negative, help="Exit 1 past this, beyond noise."
-        ),
+        Option(metavar="PCT", callback=options.not_negative, help="Exit 1 for a larger slowdown."),
     ] = None,
     noise_floor: Annotated[
         float | None,
-        Option(metavar="PCT", callback=options.not_negative, help="Noise of a single launch."),
+        Option(metavar="PCT", callback=options.not_negative, help="The noise between two runs."),
     ] = None,
     repeats: Annotated[
         bool, Option("--repeats", help="The files on each side are runs of one program.")
@@ -52,8 +56,9 @@ def compare(
     output: Specs = None,
     verbose: options.Verbose = False,
 ) -> None:
-    """Say whether two profiles are comparable, and what changed."""
-    from ncucheck.reporters.compare.text import as_text, render
+    """Say whether the later profile is faster or slower, and what changed."""
+    from ncucheck.reporters.compare import render
+    from ncucheck.reporters.compare.text import as_text
 
     outputs = Outputs(output, ProseFormat)
     refuse_repeats(outputs.paths)
@@ -63,6 +68,9 @@ def compare(
             after,
             config,
             pairs=pair or (),
+            kernels=kernel or (),
+            matched_only=matched_only,
+            total=total,
             max_slowdown=max_slowdown,
             noise_floor=noise_floor,
             repeats=repeats,
@@ -72,14 +80,7 @@ def compare(
     protect_inputs(outputs.paths, result.files, config)
     print_failures(result.report.files)
 
-    def rendered(name: str) -> str:
-        if name != HTML:
-            return render(name, result, verbose)
-        from ncucheck.reporters.compare.page import comparison_page
-
-        return comparison_page(result)
-
-    outputs.write(rendered)
+    outputs.write(lambda name: render(name, result, verbose))
     if output_format != "text":
         sys.stdout.write(render(output_format, result, verbose))
     elif result.pairs:

@@ -57,6 +57,8 @@ class Config:
     baseline: Path | None = None
     decimal: str | None = None
     time_unit: str | None = None
+    matched_only: bool = False
+    total: bool = False
     skip_foreign: bool = False
     path: Path | None = None  # the file that this was read from
 

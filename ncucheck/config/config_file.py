@@ -24,7 +24,7 @@ from ncucheck.model.expectations import Claim, Expectations
 
 PATH_KEYS = {"include", "exclude", "rule-folders", "baseline", "path"}
 PLAIN_KEYS = {
-    *("select", "ignore", "require", "fail-on", "decimal", "time-unit"),
+    *("select", "ignore", "require", "fail-on", "decimal", "time-unit", "matched-only", "total"),
     *("include", "exclude", "include-kernels", "exclude-kernels"),
 }
 

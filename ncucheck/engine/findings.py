@@ -67,4 +67,5 @@ def finding_on(
         evidence=view.evidence(level.evidence),
         general_details=[view.fill(text) for text in details if rule.is_general(text)],
         requests=list(requests),
+        stops_comparison=level.stops_comparison,
     )

@@ -24,6 +24,7 @@ class Level:
     per_file: bool
     # The severity as the rule's file has it. A config changes only how hard the gate treats it.
     written_severity: str
+    stops_comparison: bool  # no speed-up is given unless the finding is ignored or suppressed
 
 
 @dataclass(frozen=True)
@@ -163,6 +164,7 @@ def _compile(data: dict[str, Any], family: str, is_builtin: bool) -> Rule:
             expression(table, "worst", NUMBER),
             table.get("scope") == "file",
             table["severity"],
+            table.get("stops-comparison", False),
         )
 
     return Rule(

@@ -3,36 +3,38 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass, field, fields
-from functools import cached_property
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, NamedTuple
 
 from ncucheck.base.errors import UserError
-from ncucheck.base.formatting import show
-from ncucheck.base.records import INTERNAL, public_fields
+from ncucheck.base.records import INTERNAL, PUBLIC_NAMES, public_fields, public_names
 from ncucheck.model.files import FileResult
-from ncucheck.model.report import Finding, Report
-from ncucheck.model.result import FAILED, MINOR_SHARE, PASSED, Result
+from ncucheck.model.report import Finding, Remark, Report
+from ncucheck.model.result import FAILED, MINOR_SHARE, NOT_CHECKED, PASSED, Result
 
 if TYPE_CHECKING:
     import pandas as pd
 
-# What a difference in launch counts means.
-SAME, REPEATS, SPLIT, UNKNOWN = "same", "repeats", "split", "unknown"
-# What the gate made of a change, from worst to best. TOO_NOISY passes, and says so.
-OUTCOMES = ("failed", "no time", "undecided", "cannot tell", "passed")
-GATE_FAILED, NO_TIME, UNDECIDED, TOO_NOISY, GATE_PASSED = OUTCOMES
-FAULTED = (GATE_FAILED, UNDECIDED)
-SAME_SPEEDUP = 0.03  # by time and by cycles, as a share of the first
-FASTER, SLOWER, WITHIN_NOISE = "faster", "slower", "no change beyond noise"
+FASTER, SLOWER, SAME, INCONCLUSIVE = "faster", "slower", "same", "inconclusive"
+# The results of --max-slowdown, worst first.
+GATE_RESULTS = ("failed", "undecided", "passed")
+GATE_FAILED, UNDECIDED, GATE_PASSED = GATE_RESULTS
+# What a difference in launch counts means. With none, it is SAME.
+REPEATS, SPLIT, UNKNOWN = "repeats", "split", "unknown"
 
 
 @dataclass(frozen=True)
-class Gate:
+class CompareOptions:
+    """Each is named after its flag."""
+
     max_slowdown: float | None = None  # percent
-    noise_floor: float | None = None  # percent, for a side with one launch
-    launch_counts: str | None = None  # REPEATS or SPLIT, where the user says which
+    noise_floor: float | None = None  # percent
+    launch_counts: str | None = None  # REPEATS or SPLIT
+    matched_only: bool = False
+    total: bool = False
+    repeats: bool = False
+    pairs: tuple[str, ...] = ()  # each as OLD=NEW
+    kernels: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         if self.launch_counts not in (None, REPEATS, SPLIT):
@@ -41,115 +43,121 @@ class Gate:
             raise UserError("max_slowdown and noise_floor are percentages from 0 up")
 
 
-def with_uncertainty(speedup: float, noise_percent: float) -> str:
-    if not math.isfinite(speedup):
-        return "-"
-    decimals = len(show(speedup, "times").partition(".")[2]) - 1
-    spread = max(speedup * noise_percent / 100, 10.0 ** -max(decimals, 0))
-    return f"{show(speedup, 'times')} +- {spread:.{max(decimals, 0)}f}"
+@dataclass(frozen=True)
+class Reading:
+    """One way to read the files, where they allow several."""
+
+    basis: str  # such as "per launch", "all launches" or "in cycles"
+    speedup: float
+    noise_percent: float
+    answer: str
+    gate: str | None
 
 
-@dataclass
-class Shift:
-    """Another metric's value for a launch, on each side."""
+class MetricChange(NamedTuple):
+    """Another metric on the two sides, on the same basis as the times beside it."""
 
     metric: str
+    label: str
     unit: str
     before: float
     after: float
     verdict: str  # the worse of the two sides'
-    has_moved: bool  # by more than it would between two runs
+    verdict_before: str
+    verdict_after: str
+    reasons: tuple[str, ...]  # why a verdict is not ok
+    has_moved: bool  # by more than it would between two runs, and by enough to matter
 
 
-@dataclass
+PUBLIC_NAMES[MetricChange] = list(MetricChange._fields)
+
+
+@dataclass(frozen=True)
 class WorkloadChange:
-    """One workload on the two sides. Its times are for one launch, or for one round of them."""
+    """One workload on the two sides. Its times are for one launch."""
 
+    path: str
+    path_after: str
     kernel: str
     kernel_after: str
     grid_size: float
+    grid_size_after: float
     launches_before: float  # in one run
     launches_after: float
-    time_before: float
+    time_before: float  # ns
     time_after: float
     speedup_like_for_like: float
     slowdown_percent: float
     noise_percent: float
-    regressed: bool
-    path: str
-    path_after: str
+    answer: str
+    reason: str
+    gate: str | None  # one of GATE_RESULTS; None where the gate does not judge it
+    changes: list[MetricChange]  # those that moved come first, the largest first
+    gpu: str = field(repr=False, metadata=INTERNAL)  # "" unless it ran on one of several
     # The launches on each side; with repeated runs, counted on through all of them.
     rows_before: list[int] = field(repr=False, metadata=INTERNAL)
     rows_after: list[int] = field(repr=False, metadata=INTERNAL)
-    find_shifts: Callable[[list[int], list[int]], list[Shift]] = field(
-        repr=False, metadata=INTERNAL
-    )
-
-    @cached_property
-    def changes(self) -> list[Shift]:
-        return self.find_shifts(self.rows_before, self.rows_after)
 
 
-@dataclass
+@dataclass(frozen=True)
 class Change:
-    """One kernel on the two sides, or a whole file. Its times are sums, over one run."""
+    """One kernel on the two sides, or whole files. Its times are sums, over one run."""
 
-    kernel: str | None  # None for a whole file
-    kernel_after: str | None
-    grid_size: float
     launches_before: float
     launches_after: float
-    time_before: float
+    time_before: float  # ns
     time_after: float
-    speedup_time: float
-    speedup_cycles: float
-    speedup_like_for_like: float  # for the same work
-    speedup_from_clock: float  # the most that the clock could explain
-    dram_bound: bool
+    speedup_like_for_like: float  # before / after, for what both sides ran
     slowdown_percent: float
     noise_percent: float
-    regressed: bool = False
-    gate: str | None = None  # one of OUTCOMES; None if the gate did not judge it
+    answer: str
+    reason: str  # completes a sentence that starts with the answer
+    gate: str | None  # one of GATE_RESULTS; None where the gate does not judge it
+    readings: list[Reading] = field(default_factory=list)  # empty where there is only one
+    explanation: list[str] = field(default_factory=list)  # sentences, with what settles a doubt
+    speedup_time: float = math.nan  # the plain ratio of the sums
+    speedup_cycles: float = math.nan
+    speedup_from_clock: float = math.nan  # the most that the clock could explain
+    dram_bound: bool = False
     launch_counts: str = SAME
-    time_share: float = math.nan  # of the earlier file's time, from 0 to 1
-    time_share_after: float = math.nan
     is_pooled: bool = False  # the sides' workloads could not be matched one to one
-    speedup_matched: float = math.nan  # like for like, without what has no partner
-    path: str | None = None
+    # The share of each side's time: a kernel's own, or for files that of what was matched.
+    time_share: float = math.nan
+    time_share_after: float = math.nan
+    path: str | None = None  # None for several files
     path_after: str | None = None
+    kernel: str | None = None  # None for files
+    kernel_after: str | None = None
+    grid_size: float = math.nan  # nan where it has several
+    grid_size_after: float = math.nan
+    # The warnings and errors that bear on each side's times, whatever is selected or ignored.
+    cautions_before: list[Remark] = field(default_factory=list)
+    cautions_after: list[Remark] = field(default_factory=list)
     name: str = field(default="", repr=False, metadata=INTERNAL)
-    is_short: bool = field(default=False, repr=False, metadata=INTERNAL)  # to show its clock
     workloads: list[WorkloadChange] = field(default_factory=list, repr=False, metadata=INTERNAL)
-    # Workloads with no partner: "before" or "after", their launches, and the time of one.
-    lone_workloads: list[tuple[str, float, float]] = field(
-        default_factory=list, repr=False, metadata=INTERNAL
-    )
-    # The times behind the like-for-like speed-up, which add up over kernels and files.
-    weighed: tuple[float, float] = field(default=(0, 0), repr=False, metadata=INTERNAL)
+
+    @property
+    def is_minor(self) -> bool:
+        """What fails the gate is never minor, however short its kernel."""
+        share = max(self.time_share, self.time_share_after)
+        return share < MINOR_SHARE and self.gate != GATE_FAILED
+
+    @property
+    def headline(self) -> str:
+        return f"{'No change' if self.answer == SAME else self.answer.title()}: {self.reason}."
 
 
-def direction(change: Change | WorkloadChange) -> str:
-    """FASTER, SLOWER or WITHIN_NOISE; "" where there is no speed-up."""
-    if math.isnan(change.speedup_like_for_like):
-        return ""
-    if abs(change.slowdown_percent) <= change.noise_percent:
-        return WITHIN_NOISE
-    return SLOWER if change.slowdown_percent > 0 else FASTER
+@dataclass(frozen=True)
+class Unmatched:
+    """A kernel, or some of its launches, that only one side has."""
+
+    kernel: str
+    name: str
+    time_share: float
+    is_whole: bool  # none of the kernel's launches has a partner
 
 
-def is_minor_change(change: Change) -> bool:
-    """What the gate faults is never minor, however short its kernel."""
-    share = max(change.time_share, change.time_share_after)
-    return share < MINOR_SHARE and change.gate not in FAULTED
-
-
-def cycles_disagree(change: Change) -> bool:
-    """Whether time and cycles give different speed-ups, with no clock to account for it."""
-    gap = abs(change.speedup_time - change.speedup_cycles)
-    return change.is_short and not change.dram_bound and gap > SAME_SPEEDUP * change.speedup_time
-
-
-@dataclass
+@dataclass(frozen=True)
 class FilePair:
     """Two files, or the runs of one program on each side."""
 
@@ -157,24 +165,37 @@ class FilePair:
     paths_after: list[str]
     kernels: list[Change]  # in the earlier file's order
     total: Change
-    only_before: dict[str, str]  # the kernels with no partner, and their short names
-    only_after: dict[str, str]
+    only_before: list[Unmatched] = field(default_factory=list)  # the longest first
+    only_after: list[Unmatched] = field(default_factory=list)
+    has_failed_run: bool = False  # so that nothing was compared
 
     def by_time(self) -> list[Change]:
-        return sorted(self.kernels, key=lambda one: -one.time_share if one.time_share > 0 else 0)
+        return sorted(self.kernels, key=lambda change: -change.time_share)
 
 
-@dataclass(repr=False)
+@dataclass(frozen=True, repr=False)
 class Comparison(Result):
     """What `ncucheck.compare` returns."""
 
-    report: Report
-    gate: Gate
-    pairs: list[FilePair] = field(default_factory=list)
-    total: Change | None = None  # None if no two files could be compared
-    unpaired_before: list[str] = field(default_factory=list)
-    unpaired_after: list[str] = field(default_factory=list)
-    own_warnings: int = 0
+    report: Report  # each side's errors, and what the comparing rules say
+    options: CompareOptions
+    pairs: list[FilePair]
+    total: Change
+    unpaired_before: list[str]
+    unpaired_after: list[str]
+    has_own_error: bool  # a finding about one profile by itself fails
+
+    @property
+    def answer(self) -> str:
+        return self.total.answer
+
+    @property
+    def reason(self) -> str:
+        return self.total.reason
+
+    @property
+    def gate(self) -> str | None:
+        return self.total.gate
 
     @property
     def files(self) -> list[FileResult]:
@@ -194,39 +215,21 @@ class Comparison(Result):
         return [workload for change in changes for workload in change.workloads]
 
     @property
-    def outcome(self) -> str | None:
-        """The gate's word on the whole comparison."""
-        said = {change.gate for pair in self.pairs for change in (*pair.kernels, pair.total)}
-        return next((outcome for outcome in OUTCOMES if outcome in said), None)
-
-    @property
     def exit_code(self) -> int:
-        return self.report.exit_code or (FAILED if self.outcome == GATE_FAILED else PASSED)
-
-    def headline(self) -> str:
-        total = self.total
-        if total is None or math.isnan(total.speedup_like_for_like):
-            return "No speed-up can be given."
-        speedup = with_uncertainty(total.speedup_like_for_like, total.noise_percent)
-        words = direction(total)
-        # With kernels on one side only, nothing shows that the two files did the same work.
-        is_whole = math.isclose(total.speedup_matched, total.speedup_like_for_like, rel_tol=0.005)
-        text = (
-            f"Speed-up {'for the same work' if is_whole else 'of the whole'}: {speedup} ({words})"
-        )
-        if total.launch_counts == UNKNOWN:
-            by_sums = show(total.speedup_time, "times")
-            text += f" if the launches are repeats; {by_sums} if each side is one whole job"
-        if not is_whole and total.speedup_matched > 0:
-            text += f". The workloads that both sides ran: {show(total.speedup_matched, 'times')}"
-        return f"{text}."
+        if any(file.error for file in self.files):
+            return NOT_CHECKED
+        if self.gate == GATE_FAILED or self.has_own_error:
+            return FAILED
+        if self.gate == UNDECIDED or any(pair.has_failed_run for pair in self.pairs):
+            return NOT_CHECKED
+        return self.report.exit_code or PASSED
 
     def to_dataframe(self) -> pd.DataFrame:
-        """A row for each matched workload, longest first, with the fields of the JSON."""
+        """Give a row for each matched workload, longest first, with the fields of the JSON."""
         import pandas as pd
 
-        columns = [one.name for one in fields(WorkloadChange) if one.metadata != INTERNAL]
-        return pd.DataFrame(map(public_fields, self.workloads), columns=columns)
+        rows = map(public_fields, self.workloads)
+        return pd.DataFrame(rows, columns=public_names(WorkloadChange))
 
     def __repr__(self) -> str:
-        return f"<Comparison: {self.headline()} Exit code {self.exit_code}.>"
+        return f"<Comparison: {self.total.headline} Exit code {self.exit_code}.>"

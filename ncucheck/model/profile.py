@@ -41,6 +41,7 @@ class Launch:
     device: str = ""
     cc: float = math.nan
     nvtx: str = ""
+    mangled: str = ""  # the kernel's mangled name, where the file has both
     invocations: int = 1  # above 1 in a summary, whose values are then means
     passes: int | None = None  # from ncu's progress lines
     is_kernel: bool = True  # False for a range or a graph

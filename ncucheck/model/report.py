@@ -40,6 +40,7 @@ class Finding:
     requests: list[RerunRequest] = field(default_factory=list, repr=False, metadata=INTERNAL)
     # Those of its file's commands that answer the requests.
     reruns: list[Rerun] = field(default_factory=list, repr=False, metadata=INTERNAL)
+    stops_comparison: bool = field(default=False, repr=False, metadata=INTERNAL)
     # For a finding about a claim: the highest "gflops" and "gbps" claimed for its kernel.
     claimed: dict[str, float] = field(default_factory=dict, repr=False, metadata=INTERNAL)
 

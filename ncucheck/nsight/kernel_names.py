@@ -17,6 +17,8 @@ WORD = re.compile(r"\b\w{1,50}\b")
 ARGUMENTS = re.compile(r"<[\w ,:*-]{1,30}>")
 SHORTENED = re.compile(r"(?P<stem>.*?)[<(]\.\.\.(?P<pieces>.+)\.\.\.[>)]")
 POINTER = re.compile(r"(?<=\w )\*+(?=[,>])")  # as in k<float *>, where it is no wildcard
+MANGLED_START, LENGTH = re.compile(r"_Z[NL]?(?=[0-9])"), re.compile(r"[0-9]{1,4}")
+CONSTANT = re.compile(r"\([\w:]+\)(?=-?[0-9])|-?\b(?:[0-9]\w*|true|false)\b")
 KERNEL_WIDTH = 60
 MOST_PIECES = 3
 
@@ -37,6 +39,30 @@ def function_name(kernel: str) -> str:
 def plain_spelling(kernel: str) -> str:
     """The name without the scopes and casts that ncu stores in a report and may not print."""
     return "".join(CAST.sub("", SCOPE.sub("", kernel)).split())
+
+
+def simple_name(kernel: str) -> str:
+    """Give the function's name. A mangled name is read too, unless it is a template's."""
+    if not (start := MANGLED_START.match(kernel)):
+        return function_name(kernel)
+    name, rest = kernel, kernel[start.end() :]
+    # Each part is its length and then its letters. Only a nested name has several.
+    while (length := LENGTH.match(rest)) and (name == kernel or start[0] == "_ZN"):
+        end = length.end() + int(length[0])
+        name, rest = rest[length.end() : end], rest[end:]
+    return kernel if rest.startswith("I") else name
+
+
+def with_types_only(kernel: str) -> str:
+    """Give the function's name and its template's types, without numbers or parameters."""
+    name = function_name(kernel)
+    _, _, arguments = plain_spelling(kernel).partition(f"{name}<")
+    depth = 1
+    for end, letter in enumerate(arguments):
+        if (depth := depth + (letter == "<") - (letter == ">")) == 0:
+            arguments = arguments[:end]
+            break
+    return f"{name}<{CONSTANT.sub('', arguments)}>"
 
 
 @lru_cache(maxsize=1 << 15)

@@ -7,6 +7,7 @@ import statistics
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -64,10 +65,11 @@ def from_metrics(name: str, unit: str, doc: str, *metrics: str, public: bool = F
 
 
 class Pair(NamedTuple):
-    """The launches of one kernel on the two sides of a comparison."""
+    """The launches that do one kind of work on the two sides of a comparison."""
 
-    before: Indexes
-    after: Indexes
+    before: list[int]
+    after: list[int]
+    launch_ratio: float = 1  # later over earlier, in one run
 
 
 @lru_cache(maxsize=256)
@@ -86,11 +88,12 @@ class Quantities:
         before: Quantities | None = None,
         pairs: Sequence[Pair] = (),
         focus: str | None = None,
+        clock_decides: bool = True,
     ) -> None:
         self.profile, self.launches, self.count = profile, profile.launches, len(profile)
         self.expected = expected or Expectations()
         self.included = np.ones(self.count, bool) if included is None else included
-        self.before, self.pairs = before, pairs
+        self.before, self.pairs, self.clock_decides = before, pairs, clock_decides
         self.focus = focus  # narrows "the worst of a family" to this one metric
         self._values: dict[str, Values] = {}
         self._columns: dict[str, Indexes | int] = {}
@@ -227,6 +230,20 @@ class Quantities:
     @cached_property
     def invocations(self) -> Floats:
         return np.array([launch.invocations for launch in self.launches], float)
+
+    @cached_property
+    def pair_groups(self) -> list[tuple[Indexes, Groups]]:
+        """For the earlier side and then the later: each launch's pair, or -1, and their groups."""
+        sides = []
+        for count, rows in (
+            (self.before.count if self.before else 0, [pair.before for pair in self.pairs]),
+            (self.count, [pair.after for pair in self.pairs]),
+        ):
+            numbers = np.full(count, -1)
+            if rows:
+                numbers[list(chain(*rows))] = np.repeat(range(len(rows)), list(map(len, rows)))
+            sides.append((numbers, Groups(numbers.tolist())))
+        return sides
 
     @cached_property
     def devices(self) -> Groups:

@@ -38,6 +38,9 @@ from_metrics(
 
 # DRAM's and all of L2's counters are left out: they include what other clients did meanwhile.
 COUNTED_WORK = (Measure("instructions", 1.1, 100), Measure("requested_sectors", 1.25, 1000))
+# What can show that two profiles did the same work, and the factor within which it must agree.
+WORK_COUNTS = ("flop_count", "instructions", "requested_sectors", "dram_moved_bytes")
+SAME_WORK = 1.1
 TIME = Measure("duration", 1.3, 5000)
 # Where the counters agree, a longer time is more likely the state of the GPU than other work.
 TIME_GAP_IF_COUNTED = 1.5
@@ -85,7 +88,8 @@ def shapes(q: Quantities) -> Groups:
     return Groups(zip(headings, *sizes, q.devices.codes.tolist(), q.usable.tolist(), strict=True))
 
 
-def _same_counted_work(q: Quantities) -> Groups:
+def same_counted_work(q: Quantities) -> Groups:
+    """Group launches by kernel, shape, GPU and counted work, whatever their times."""
     groups = shapes(q)
     for measure in COUNTED_WORK:
         if groups.count < q.count and not is_absent(q[measure.name]):
@@ -107,7 +111,7 @@ def _time_bands(q: Quantities, groups: Groups) -> Indexes:
 def find_workloads(q: Quantities, runs: Indexes | None = None) -> Groups:
     """`runs` numbers each launch's run, where the profile holds several runs of one program."""
     with quietly():
-        groups = _same_counted_work(q)
+        groups = same_counted_work(q)
         if groups.count == q.count:
             return groups
         bands = _time_bands(q, groups)
@@ -171,3 +175,12 @@ def repeat_spread(q: Quantities) -> Floats:
         low, high = (first_known(only_where(known(low), end), low) for end in q.span(CYCLES[0]))
     groups = shapes(q).split_by(np.fmax(work, -1))
     return only_where(known(work), 100 * (groups.highest(high) / groups.lowest(low) - 1))
+
+
+def shared_work_counts(first: Quantities, second: Quantities) -> list[str]:
+    """Name the counts of a launch's work that both profiles have, the most telling first."""
+    return [name for name in WORK_COUNTS if not (is_absent(first[name]) or is_absent(second[name]))]
+
+
+def is_same_work(first: float, second: float) -> bool:
+    return first > 0 and 1 / SAME_WORK <= second / first <= SAME_WORK

@@ -58,6 +58,7 @@ def _facts(columns: tuple[tuple[str, str], ...]) -> dict[str, Any]:
     invocations = parse_shape(cells["invocations"]) if "invocations" in cells else None
     return {
         "kernel": sys.intern(kernel),
+        "mangled": cells.get("mangled name", "").strip(),
         "grid": parse_shape(cells.get("grid size", "")),
         "block": parse_shape(cells.get("block size", "")),
         "device": cells.get("device", cells.get("device id", "")).strip(),

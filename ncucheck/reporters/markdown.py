@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from ncucheck.base.formatting import printable
+from ncucheck.base.formatting import printable, split_code
 
 # What makes markup, a table cell, a mention, an issue link or an automatic link.
 ACTIVE = re.compile(r"[][\\`*<>&|~$!#@]|(?<![0-9A-Za-z])_|_(?![0-9A-Za-z])|:(?=\S)|(?<=www)\.")
@@ -12,6 +12,14 @@ ACTIVE = re.compile(r"[][\\`*<>&|~$!#@]|(?<![0-9A-Za-z])_|_(?![0-9A-Za-z])|:(?=\
 def escape(text: str) -> str:
     return ACTIVE.sub(lambda match: f"&#{ord(match[0])};", printable(text)).replace(
         "&#64;", "&#64;&#8203;"
+    )
+
+
+def prose(text: str) -> str:
+    """Escape a sentence, and keep what it has in backticks as code."""
+    pieces = enumerate(split_code(text))
+    return "".join(
+        f"`{printable(piece)}`" if place % 2 else escape(piece) for place, piece in pieces
     )
 
 

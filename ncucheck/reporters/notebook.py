@@ -4,14 +4,22 @@ import html
 from collections.abc import Iterable, Sequence
 from functools import singledispatch
 
-from ncucheck.base.formatting import counted, in_unit, printable, share_of_time, show
+from ncucheck.base.formatting import counted, printable, share_of_time
 from ncucheck.base.intervals import with_range
-from ncucheck.model.comparison import Comparison, with_uncertainty
+from ncucheck.base.own_output import finding_tag
+from ncucheck.model.comparison import Comparison
 from ncucheck.model.report import Report
 from ncucheck.model.result import EXIT_WORDS, Result
 from ncucheck.model.verdicts import RANGE_HEADING, Verdicts, metric_label
 from ncucheck.reporters.check.reruns import captioned_commands
 from ncucheck.reporters.check.wording import Wording
+from ncucheck.reporters.compare.wording import (
+    HEADINGS,
+    answer_of,
+    closing_remarks,
+    pair_remarks,
+    rows_of,
+)
 from ncucheck.reporters.places import failure_line
 
 MOST_ROWS = 50
@@ -87,22 +95,19 @@ def _verdicts(result: Verdicts) -> str:
 
 @as_html.register
 def _comparison(result: Comparison) -> str:
+    headline, *explanation = answer_of(result)
     rows = [
-        [
-            *(pair.paths_after[0], change.name, share_of_time(change.time_share)),
-            f"{show(one.launches_before)} -> {show(one.launches_after)}",
-            *(in_unit(one.time_before, "ns"), in_unit(one.time_after, "ns")),
-            with_uncertainty(one.speedup_like_for_like, one.noise_percent),
-        ]
+        [pair.paths_after[0], *row]
         for pair in result.pairs
         for change in pair.by_time()
-        for one in change.workloads
+        for row in rows_of(change, verbose=False)
     ]
-    notes = [f"{file.path}: {file.error}" for file in result.files if file.error]
-    notes += [f"{one.severity}[{one.rule}] {one.message}" for one in result.findings]
-    notes += [f"No partner: {path}" for path in result.unpaired_before + result.unpaired_after]
-    lone = (side for pair in result.pairs for side in (pair.only_before, pair.only_after))
-    notes += [f"Unmatched: {name}" for side in lone for name in side.values()]
-    notes += [f"The gate: {result.outcome}."] if result.outcome else []
-    headings = ("File", "Kernel", "Time", "Launches", "Before", "After", "Speed-up")
-    return html_table(result.headline(), headings, rows, notes)
+    wording = Wording(result.report)
+    notes = [
+        *explanation,
+        *map(failure_line, wording.failures),
+        *(text for pair in result.pairs for text in pair_remarks(pair, verbose=False)),
+        *(f"{finding_tag(f.severity, f.rule)} {wording.headline(f)}" for f in wording.findings),
+        *closing_remarks(result),
+    ]
+    return html_table(headline, ["File", *HEADINGS], rows, notes)

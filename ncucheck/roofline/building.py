@@ -22,7 +22,7 @@ from ncucheck.reruns.planning import rerun_for
 from ncucheck.roofline.custom import read_points, read_roofs
 from ncucheck.roofline.points import LEVELS, PointBuilder
 from ncucheck.roofline.steps import with_steps
-from ncucheck.verdicts.applicable_findings import ApplicableFindings, quoting_rules
+from ncucheck.verdicts.applicable_findings import ApplicableFindings
 
 # Without the tensor pipe and the GPU, a matrix kernel would be drawn by its few FP32 instructions.
 LEAST_COUNTERS = (
@@ -213,4 +213,4 @@ def roofline_with(
         passed_over=inputs.passed_over,
     )
     with quietly():
-        return with_steps(roofline, series, quoting_rules(config.rules.values()))
+        return with_steps(roofline, series, config)

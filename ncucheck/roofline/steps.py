@@ -1,26 +1,26 @@
 """What `compare` says of two profiles, laid on their roofline."""
 
-import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
 from ncucheck.base.formatting import show
-from ncucheck.comparison.compare import compare_runs
-from ncucheck.engine.rule import Rule
+from ncucheck.comparison.pair import PairComparer
+from ncucheck.comparison.sides import Side
+from ncucheck.config.config import Config
 from ncucheck.model.comparison import (
+    FASTER,
+    INCONCLUSIVE,
+    SAME,
     SLOWER,
-    UNKNOWN,
-    WITHIN_NOISE,
-    Change,
-    Gate,
+    CompareOptions,
     WorkloadChange,
-    direction,
 )
 from ncucheck.model.report import Finding, Remark
 from ncucheck.model.roofline import Point, Roofline, Speedup, Step, Workload
 from ncucheck.quantities import Quantities
 from ncucheck.uncertainty.runs import Runs
+from ncucheck.verdicts.applicable_findings import quoting_rules
 
 
 def _remarks(findings: list[Finding]) -> tuple[list[Remark], list[Remark]]:
@@ -29,23 +29,15 @@ def _remarks(findings: list[Finding]) -> tuple[list[Remark], list[Remark]]:
     return doubts, [Remark(f.message, f.rule) for f in findings if f.severity == "note"]
 
 
-def _words(change: Change | WorkloadChange) -> str:
-    if not 0 < change.speedup_like_for_like < math.inf:
-        return "not known"
-    figure = show(change.speedup_like_for_like, "times")
-    if direction(change) == WITHIN_NOISE:
-        return f"{figure}, within noise"
-    return f"{figure}, slower" if direction(change) == SLOWER else f"{figure} faster"
-
-
-def _parts(change: Change) -> Iterator[tuple[Change | WorkloadChange, list[int], list[int]]]:
-    """Each workload with its launches on the two sides, or the whole kernel if they don't pair."""
-    parts = change.workloads
-    if change.is_pooled or len(parts) == 1:
-        before = [row for part in parts for row in part.rows_before]
-        yield change, before, [row for part in parts for row in part.rows_after]
-    else:
-        yield from ((part, part.rows_before, part.rows_after) for part in parts)
+def _words(change: WorkloadChange) -> str:
+    speedup = show(change.speedup_like_for_like, "times")
+    endings = {
+        FASTER: " faster",
+        SLOWER: ", slower",
+        SAME: ", within noise",
+        INCONCLUSIVE: ", inconclusive",
+    }
+    return speedup + endings[change.answer]
 
 
 def _falls(start: Workload, end: Workload, speedup: float) -> bool:
@@ -65,58 +57,59 @@ def _places(roofline: Roofline, q: Quantities) -> dict[int, int]:
     }
 
 
-def _step(roofline: Roofline, before: Quantities, after: Quantities, rules: Sequence[Rule]) -> Step:
-    pair, across = compare_runs(Runs([before]), Runs([after]), rules, [], Gate())
+def _step(roofline: Roofline, before: Quantities, after: Quantities, config: Config) -> Step:
+    # What the gate ignores still doubts a speed-up.
+    config = replace(
+        config, rules={r.id: r for r in quoting_rules(config.rules.values())}, select=[], ignore=[]
+    )
+    comparer = PairComparer(
+        Side(Runs([before]), config, None),
+        Side(Runs([after]), config, None),
+        config,
+        CompareOptions(),
+    )
+    pair = comparer.result(comparer.across.findings)
     findings: dict[str | None, list[Finding]] = {}
-    for finding in across.findings:
+    for finding in comparer.across.findings:
         findings.setdefault(finding.kernel, []).append(finding)
     workloads, places = roofline.workloads, (_places(roofline, before), _places(roofline, after))
     speedups = []
-    for change in pair.kernels:
-        for part, *rows in _parts(change):
-            starts, ends = (
-                sorted({side[row] for row in its_rows if row in side})
-                for side, its_rows in zip(places, rows, strict=True)
-            )
-            if not (starts and ends):
-                continue
-            start, end = workloads[starts[0]], workloads[ends[0]]
-            about = findings.get(end.kernel, ())
-            doubts, notes = _remarks([f for f in about if set(f.launches) & set(rows[1])])
-            words = _words(part)
-            if part is change and change.launch_counts == UNKNOWN:
-                ratios = change.speedup_like_for_like, change.speedup_time
-                as_repeats, by_sums = (show(ratio, "times") for ratio in ratios)
-                words = f"{as_repeats} or {by_sums}"
-                notes.append(
-                    Remark(
-                        f"the launch counts differ: {as_repeats} if the launches are repeats, "
-                        f"and {by_sums} if they are parts of one job"
-                    )
-                )
-            speedup = Speedup(
-                start.kernel,
-                end.kernel,
-                part.speedup_like_for_like,
-                doubts,
-                notes,
-                name=" -> ".join(dict.fromkeys([start.name, end.name])),
-                words=words,
-                time_share=sum(workloads[place].time_share for place in starts),
-                falls=_falls(start, end, part.speedup_like_for_like),
-                ends=(starts[0], ends[0]),
-                places=starts + ends,
-            )
-            speedups.append(speedup)
+    for change in (workload for kernel in pair.kernels for workload in kernel.workloads):
+        starts, ends = (
+            sorted({side[row] for row in rows if row in side})
+            for side, rows in zip(places, (change.rows_before, change.rows_after), strict=True)
+        )
+        if not (starts and ends):
+            continue
+        start, end = workloads[starts[0]], workloads[ends[0]]
+        about = findings.get(end.kernel, ())
+        doubts, notes = _remarks([f for f in about if set(f.launches) & set(change.rows_after)])
+        if change.answer == INCONCLUSIVE and not (doubts or None in findings):
+            notes.append(Remark(change.reason))
+        speedup = Speedup(
+            start.kernel,
+            end.kernel,
+            change.speedup_like_for_like,
+            doubts,
+            notes,
+            name=" -> ".join(dict.fromkeys([start.name, end.name])),
+            words=_words(change),
+            time_share=sum(workloads[place].time_share for place in starts),
+            falls=_falls(start, end, change.speedup_like_for_like),
+            ends=(starts[0], ends[0]),
+            places=starts + ends,
+        )
+        speedups.append(speedup)
     speedups.sort(key=lambda speedup: -speedup.time_share if speedup.time_share > 0 else 0)
-    return Step(
-        before.profile.path, after.profile.path, speedups, *_remarks(findings.get(None, []))
-    )
+    doubts, notes = _remarks(findings.get(None, []))
+    if pair.total.answer == INCONCLUSIVE and not pair.kernels:
+        doubts.append(Remark(pair.total.reason))
+    return Step(before.profile.path, after.profile.path, speedups, doubts, notes)
 
 
-def with_steps(roofline: Roofline, series: Sequence[Quantities], rules: Sequence[Rule]) -> Roofline:
+def with_steps(roofline: Roofline, series: Sequence[Quantities], config: Config) -> Roofline:
     """Add the speed-ups. What doubts one is added to the points at its ends too."""
-    steps = [_step(roofline, before, after, rules) for before, after in pairwise(series)]
+    steps = [_step(roofline, before, after, config) for before, after in pairwise(series)]
     bearing: dict[tuple[str, int], list[Step | Speedup]] = {}
     for step in steps:
         for speedup in step.kernels:

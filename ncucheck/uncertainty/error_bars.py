@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from enum import Enum
 from functools import cache, cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -18,6 +18,7 @@ from ncucheck.quantities.groups import Groups
 from ncucheck.quantities.memory.hit_rates import L1_RATE, L2_RATE
 from ncucheck.quantities.memory.l2_load import SMALL_DRAM_PEAK
 from ncucheck.quantities.memory.sector_counts import SECTOR_BYTES
+from ncucheck.quantities.run.launch import DURATION
 
 # A range is wide where something other than the usual noise of its kind adds this much to it.
 WIDE_POINTS, WIDE_PERCENT = 3, 10
@@ -56,6 +57,7 @@ class Cause(Enum):
 # How far below and above the figure each cause can move it.
 Reach = tuple[Floats, Floats]
 Terms = dict[Cause, Reach]
+Number = TypeVar("Number", float, Floats)
 
 
 class Ranges(NamedTuple):
@@ -72,19 +74,14 @@ def fitted_constants() -> dict[str, float]:
     return {row["name"]: float(row["value"]) for row in read_table("repeat_noise.csv")}
 
 
-def lone_launch_percent(durations: Floats) -> Floats:
-    """How far one launch's time may move: its range, before print rounding and clock drift."""
-    constants = fitted_constants()
-    return np.hypot(constants["time_percent"], 100 * constants["jitter_ns"] / durations)
-
-
 def _both_ways(reach: Floats) -> Reach:
     return reach, reach
 
 
-def _student(freedom: Floats) -> Floats:
-    """Student's t for 19 in 20, within 1% from four degrees of freedom."""
-    return 1.96 + 2.4 / freedom + 3 / freedom**2
+def student_t(freedom: Number) -> Number:
+    """Give Student's t for 19 in 20: within 1% from four degrees of freedom, and low below."""
+    t: Number = 1.96 + 2.4 / freedom + 3 / freedom**2
+    return t
 
 
 class ErrorBars:
@@ -126,7 +123,7 @@ class ErrorBars:
         if "dram" in kinds or L2_TRAFFIC.match(metric):
             return self._traffic
         if kinds & {"time", "clock"} or ELAPSED_CYCLES.fullmatch(metric):
-            return self._time
+            return self.time_terms
         if _is_share(metric) and kinds & {"throughput", "occupancy"}:
             return self._share
         return None
@@ -137,7 +134,7 @@ class ErrorBars:
     def _clock_drift(self, values: Floats) -> Reach:
         return _both_ways(abs(values) * self._median("clock_spread") / 200)
 
-    def _time(self, metric: str, values: Floats) -> Terms:
+    def time_terms(self, metric: str, values: Floats) -> Terms:
         terms = {
             Cause.USUAL: _both_ways(abs(values) * self.constants["time_percent"] / 100),
             Cause.SHORT: self._jitter(values),
@@ -240,7 +237,7 @@ class ErrorBars:
         gaps = in_run.medians(self._q[metric]) - values[owners.codes]
         runs = owners.sums(known(gaps))
         deviation = np.sqrt(owners.sums(np.nan_to_num(gaps**2)) / (runs - 1))
-        predicted = _student(runs - 1) * deviation * np.sqrt(1 + 1 / runs)
+        predicted = student_t(runs - 1) * deviation * np.sqrt(1 + 1 / runs)
         if "time" in kinds_of(metric):
             predicted = np.maximum(predicted, TIMER_TICK_NS)
         is_enough = runs >= ENOUGH_REPEATS
@@ -283,3 +280,11 @@ class ErrorBars:
 def _is_share(metric: str) -> bool:
     """Whether it runs from 0 to 100%. A percentage of a sum or of an extreme need not."""
     return metric in HIT_RATES or ".avg.pct_of_peak" in metric or metric.endswith("_pct")
+
+
+def time_noise_percent(q: Quantities) -> Floats:
+    """Say how far each launch's time may move in another run, before print rounding."""
+    times = q["duration"]
+    terms = ErrorBars(q, Groups(range(q.count))).time_terms(DURATION, times)
+    reaches = np.nan_to_num([np.maximum(*reach) for reach in terms.values()])
+    return np.asarray(100 * np.sqrt((reaches**2).sum(axis=0)) / times)

@@ -1,4 +1,4 @@
-"""The times of launches on one side of a comparison, and their noise.
+"""The times of launches on one side of a comparison, and the noise in a ratio of two of them.
 
 A file may hold thousands of kernels with a launch or two each, for which plain lists are many
 times faster than numpy.
@@ -6,156 +6,162 @@ times faster than numpy.
 
 import math
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import accumulate, pairwise
+from statistics import fmean, stdev
 from typing import NamedTuple
 
 import numpy as np
 
-from ncucheck.quantities.core import first_known, only_where
-from ncucheck.quantities.run.launch import CLOCKS, DURATION
+from ncucheck.model.profile import Floats, Indexes
+from ncucheck.quantities.core import only_where, quietly
+from ncucheck.quantities.run.launch import DURATION
 from ncucheck.quantities.workloads import is_mixed_summary
-from ncucheck.uncertainty.error_bars import lone_launch_percent
+from ncucheck.uncertainty.error_bars import (
+    ENOUGH_REPEATS,
+    TIMER_TICK_NS,
+    student_t,
+    time_noise_percent,
+)
 from ncucheck.uncertainty.runs import Runs
-
-# Student's t for 19 times in 20, one-sided, by the number of trials; about 2 for more.
-STUDENT_T = {2: 6.3, 3: 2.9, 4: 2.4, 5: 2.1}
 
 
 class Sample(NamedTuple):
-    """Some launches of one workload. A trial is a run where there are several, or else a launch."""
+    """Some launches of one side."""
 
-    rows: list[int]
+    rows: list[int]  # in file order
+    counts: list[float]  # the launches taken from each row, where a summary's row has many
     launches: float  # in one run
-    mean: float  # nan if a launch has no time
-    trials: float
-    deviation: float  # between trials
-    fastest: float  # trial
-    lone_noise: float  # percent
-    rounding: float  # percent
+    mean: float  # ns a launch
 
     @property
     def total(self) -> float:
         return self.mean * self.launches
 
-    def uncertainty(self, other_trials: float) -> float:
-        """How far the mean of as many other trials may be from this one, in percent."""
-        if self.trials <= 1:
-            return self.lone_noise
-        error = self.deviation * math.sqrt(1 / self.trials + 1 / max(other_trials, 1))
-        return 100 * STUDENT_T.get(round(self.trials), 2) * error / self.mean
-
-    @property
-    def downside(self) -> float:
-        """The like of `uncertainty` for the later side. A slow launch must not excuse itself, so
-        this looks only at how much faster than the mean the fastest trial was.
-        """
-        if self.trials <= 1:
-            return self.lone_noise
-        return 100 * (1 - self.fastest / self.mean) / math.sqrt(self.trials)
-
 
 class Timings:
-    """One side's launches."""
-
-    def __init__(self, runs: Runs, noise_floor: float | None) -> None:
+    def __init__(self, runs: Runs, noise_floor: float | None = None) -> None:
         self.runs, self.q = runs, runs.q
         q = runs.q
-        times = only_where(
-            q.usable & (q["duration"] > 0) & (q["duration"] < math.inf), q["duration"]
-        )
+        times = only_where((q["duration"] > 0) & (q["duration"] < math.inf), q["duration"])
         self.times: list[float] = times.tolist()
-        self.counts: list[float] = q.invocations.tolist()
-        self._lows, self._highs = (first_known(end, times).tolist() for end in q.span(DURATION))
-        self._rounding = np.broadcast_to(100 * q.margin("duration") / times, q.count).tolist()
-        lone_noise = lone_launch_percent(times) if noise_floor is None else q.constant(noise_floor)
-        self._lone_noise: list[float] = lone_noise.tolist()
-        is_unsteady = (q["is_long"] == 0) & (noise_floor is None)
-        self._unsteady_clocks: list[float] = only_where(is_unsteady, q.metric(*CLOCKS)).tolist()
+        self._counts: list[float] = q.invocations.tolist()
         self._run_of, self._workload_of = runs.run_of.tolist(), runs.workloads.codes.tolist()
-        self._is_mixed: list[bool] = is_mixed_summary(q).tolist()
-        self._has_summary = max(self.counts) > 1
+        with quietly():
+            rounding = 200 * q.margin("duration") / times  # both runs are rounded
+            floors = rounding + (time_noise_percent(q) if noise_floor is None else noise_floor)
+            self.floors: list[float] = floors.tolist()
+            self._least: list[float] = (rounding + 100 * TIMER_TICK_NS / times).tolist()
+            self._spreads: list[float] = self._workload_spreads(times).tolist()
 
-    def unsteady_clock(self, rows: list[int]) -> float:
-        """The printed clock of launches that are too short to show the real one; else nan."""
-        return sum(self._unsteady_clocks[row] for row in rows) / len(rows)
+    def _workload_spreads(self, times: Floats) -> Floats:
+        """Give each launch the standard deviation of its workload in its run, in percent."""
+        groups = self.runs.workloads.split_by(self.runs.run_of)
+        sizes = groups.total(np.ones(len(times)))
+        deviations = times / (groups.total(times) / sizes) - 1
+        low, high = self.q.span(DURATION)  # a summary gives only its extremes
+        of_summary = only_where(~is_mixed_summary(self.q), (high - low) / 4 / times)
+        return np.asarray(100 * np.fmax(np.sqrt(groups.total(deviations**2) / sizes), of_summary))
+
+    def sample(self, rows: list[int]) -> Sample:
+        counts = [self._counts[row] for row in rows]
+        mean = weighted_mean(self.times, rows, counts)
+        return Sample(rows, counts, sum(counts) / self.runs.count, mean)
 
     def is_summary(self, rows: list[int]) -> bool:
-        return self._has_summary and any(self.counts[row] > 1 for row in rows)
-
-    def is_mixed(self, rows: list[int]) -> bool:
-        """Whether some launches did different work, so that their spread is not noise."""
-        first = self._workload_of[rows[0]]
-        return any(self._is_mixed[row] or self._workload_of[row] != first for row in rows)
-
-    def mean_of(self, values: list[float], rows: list[int]) -> float:
-        """The mean for one launch, given a value for every row of the profile."""
-        return _mean([values[row] for row in rows], [self.counts[row] for row in rows])
-
-    def extremes(self, rows: list[int]) -> tuple[float, float]:
-        return min(self._lows[row] for row in rows), max(self._highs[row] for row in rows)
-
-    def sample(self, rows: list[int], counts: Sequence[float] | None = None) -> Sample:
-        """`counts` gives the launches to take from each row, where that is not all of them."""
-        counts = counts or [self.counts[row] for row in rows]
-        times, first = [self.times[row] for row in rows], rows[0]
-        trials = launches = sum(counts)
-        mean = _mean(times, counts) if len(rows) > 1 else times[0]
-        if len(rows) == 1:  # a summary gives only its extremes
-            deviation, fastest = (self._highs[first] - self._lows[first]) / 2, self._lows[first]
-            trials = min(trials, self.counts[first])
-        else:
-            if len(by_run := self._run_means(rows, counts)) > 1:
-                times, trials = by_run, len(by_run)
-            deviation = math.sqrt(sum((time - mean) ** 2 for time in times) / (len(times) - 1))
-            fastest = min(times)
-        noise, rounding = self._lone_noise[first], self._rounding[first]
-        return Sample(
-            rows, launches / self.runs.count, mean, trials, deviation, fastest, noise, rounding
-        )
-
-    def _run_means(self, rows: list[int], counts: Sequence[float]) -> list[float]:
-        by_run: dict[int, list[tuple[float, float]]] = {}
-        for row, count in zip(rows, counts, strict=True) if self.runs.count > 1 else ():
-            by_run.setdefault(self._run_of[row], []).append((self.times[row], count))
-        return [_mean(*zip(*own, strict=True)) for own in by_run.values()]
+        return any(self._counts[row] > 1 for row in rows)
 
     def workloads(self, rows: list[int]) -> list[Sample]:
-        """The workloads among some launches, shortest launches first."""
-        if len(rows) == 1:
-            return [self.sample(rows)]
-        own: dict[int, list[int]] = {}
+        """Split some launches into their workloads, shortest launches first."""
+        by_workload: dict[int, list[int]] = {}
         for row in rows:
-            own.setdefault(self._workload_of[row], []).append(row)
-        return sorted(map(self.sample, own.values()), key=lambda sample: sample.mean)
+            by_workload.setdefault(self._workload_of[row], []).append(row)
+        return sorted(map(self.sample, by_workload.values()), key=lambda sample: sample.mean)
 
-    def slices(self, rows: list[int], shares: list[float]) -> list[Sample]:
-        """Launches cut into parts of these sizes, shortest first. A launch may straddle two."""
+    def slices(self, rows: list[int], sizes: list[float]) -> list[Sample]:
+        """Cut launches into parts of these sizes, shortest first."""
         ordered = sorted(rows, key=self.times.__getitem__)
-        ends = np.cumsum([self.counts[row] for row in ordered])
-        starts = np.concatenate([[0], ends[:-1]])
-        cuts = np.cumsum([0, *shares]) / sum(shares) * ends[-1]
-        parts = []
-        for start, end in pairwise(cuts):
-            overlap = np.minimum(ends, end) - np.maximum(starts, start)
-            inside = np.flatnonzero(overlap > 1e-9 * (end - start))
-            parts.append(
-                self.sample([ordered[i] for i in inside], overlap[inside].round(9).tolist())
-            )
-        return parts
+        cuts = [round(cut) for cut in accumulate([0, *sizes])]
+        return [self.sample(sorted(ordered[start:end])) for start, end in pairwise(cuts)]
 
-    def rounds(self, rows: list[int]) -> float:
-        """How many times these launches may be one and the same job, done over again."""
-        counts: dict[tuple[object, ...], float] = {}
-        for row in rows:
-            launch = self.q.launches[row]
-            key = launch.kernel, launch.grid, launch.block
-            counts[key] = counts.get(key, 0) + self.counts[row]
-        return max(math.gcd(*map(round, counts.values())) / self.runs.count, 1)
+    def run_means(self, sample: Sample) -> list[float]:
+        if self.runs.count == 1:
+            return [sample.mean]
+        by_run: dict[int, tuple[list[int], list[float]]] = {}
+        for row, count in zip(sample.rows, sample.counts, strict=True):
+            rows, counts = by_run.setdefault(self._run_of[row], ([], []))
+            rows.append(row)
+            counts.append(count)
+        return [weighted_mean(self.times, *parts) for parts in by_run.values()]
 
+    def floor(self, sample: Sample, has_enough_runs: bool) -> float:
+        """Give the least noise between two runs, in percent."""
+        floors = self._least if has_enough_runs else self.floors
+        return weighted_mean(floors, sample.rows, sample.counts)
 
-def _mean(values: Sequence[float], counts: Sequence[float]) -> float:
-    return sum(value * count for value, count in zip(values, counts, strict=True)) / sum(counts)
+    def spread(self, sample: Sample) -> float:
+        return weighted_mean(self._spreads, sample.rows, sample.counts)
 
 
-def ratio(above: float, below: float) -> float:
-    return above / below if below > 0 else math.nan
+def weighted_mean(values: Sequence[float], rows: list[int], counts: list[float]) -> float:
+    if len(rows) == 1:
+        return values[rows[0]]
+    return sum(values[row] * count for row, count in zip(rows, counts, strict=True)) / sum(counts)
+
+
+def _between_launches(sides: tuple[Timings, Timings], before: Sample, after: Sample) -> float:
+    """Give the noise that the launches show. Repeating a capture must not change it."""
+    old, new = sides
+    spread = math.hypot(old.spread(before), new.spread(after))
+    if spread == 0:
+        return 0
+    if old.is_summary(before.rows) or new.is_summary(after.rows):
+        return spread * min(2 / math.sqrt(max(before.launches, after.launches)), 1)
+    # Where every launch moved with its partner, their spread is their work and not noise.
+    times = [
+        [side.times[row] for row in s.rows] for side, s in zip(sides, (before, after), strict=True)
+    ]
+    fewer, more = sorted(times, key=len)
+    if len(more) % len(fewer) == 0:
+        ratios = np.array(more) / np.resize(fewer, len(more))
+        spread = min(spread, float(100 * np.log(ratios).std()))
+    distinct = max(len(set(fewer)), len(set(more)))
+    return spread * min(2 / math.sqrt(distinct), 1)
+
+
+def _between_runs(means: list[float]) -> float:
+    if len(means) < 2:
+        return 0
+    error = student_t(len(means) - 1) * stdev(means) / math.sqrt(len(means))
+    return 100 * min(error, max(means) - min(means)) / fmean(means)
+
+
+def noise_percent(sides: tuple[Timings, Timings], before: Sample, after: Sample) -> float:
+    """Say how far apart two mean times can be when nothing changed, 19 times in 20."""
+    old, new = sides
+    runs = old.run_means(before), new.run_means(after)
+    fewest = min(map(len, runs))
+    has_enough = fewest >= ENOUGH_REPEATS
+    floor = max(old.floor(before, has_enough), new.floor(after, has_enough))
+    of_runs = math.hypot(*map(_between_runs, runs))
+    if fewest > 1:  # the runs' means hold all that their launches add
+        return max(floor, of_runs)
+    return math.hypot(max(floor, of_runs), _between_launches(sides, before, after))
+
+
+class Samples:
+    """Several samples of one side, for taking all their means at once."""
+
+    def __init__(self, samples: Sequence[Sample]) -> None:
+        self.samples = samples
+        self._rows = np.array([row for sample in samples for row in sample.rows], np.intp)
+        self._counts = np.array([count for sample in samples for count in sample.counts])
+        sizes = np.array([len(sample.rows) for sample in samples], np.intp)
+        self._starts = np.cumsum(sizes) - sizes
+
+    def means(self, values: Floats) -> Floats:
+        """Give each sample's mean of some values, which have an entry for every launch."""
+        sums = np.add.reduceat(values[self._rows] * self._counts, self._starts)
+        return np.asarray(sums / np.add.reduceat(self._counts, self._starts))
+
+    def lowest(self, values: Indexes) -> Indexes:
+        return np.asarray(np.minimum.reduceat(values[self._rows], self._starts))

@@ -31,13 +31,14 @@ class Doubt(NamedTuple):
     """One reason to doubt a value, over some groups of launches."""
 
     rule: str | None  # None where the reason is no rule's
+    topic: str  # the reason without any group's numbers
     weights: Indexes  # for each group: NO_DOUBT, NOTE, CAUTION or INVALID
     reason: Callable[[int], Reason]  # words it, given a group's number
 
 
 def fixed_doubt(reason: Reason, weight: int, where: Mask) -> Doubt:
     """Make a doubt that reads the same for every group that it is about."""
-    return Doubt(reason.rule, np.where(where, weight, NO_DOUBT), lambda _: reason)
+    return Doubt(reason.rule, reason.topic, np.where(where, weight, NO_DOUBT), lambda _: reason)
 
 
 def _as_written(rule: Rule) -> Rule:
@@ -70,7 +71,7 @@ class _RuleResult:
             by_launch = np.where(self.fired, ranks[np.maximum(self.outcome.results, 0)], NO_DOUBT)
             weights = groups.highs(by_launch).astype(np.intp)
             reason = cache(lambda group: self._reason(groups.rows[group]))
-            self._doubts[groups] = Doubt(self.rule.id, weights, reason)
+            self._doubts[groups] = Doubt(self.rule.id, self.rule.summary, weights, reason)
         return self._doubts[groups]
 
     def _reason(self, rows: list[int]) -> Reason:

@@ -133,7 +133,7 @@ class GradedMetric:
             return Reason("caution", text, POOLED)
 
         differs = self.launch_groups.is_pooled & (lowest < highest)
-        return Doubt(None, np.where(differs, CAUTION, NO_DOUBT), reason)
+        return Doubt(None, POOLED, np.where(differs, CAUTION, NO_DOUBT), reason)
 
     @cached_property
     def _extremes(self) -> tuple[Floats, Floats]:
@@ -193,6 +193,16 @@ class GradedMetric:
         low = np.where(known(recomputed), typical("l2_tex_low"), typical("l2_all_low"))
         high = np.where(known(recomputed), typical("l2_tex_high"), typical("l2_all_high"))
         return [recomputed, low, high, typical(READ_RATE, READ_RATE), self._traffic(RECOMPUTED)]
+
+    def topics(self) -> list[tuple[str, ...]]:
+        """Say for each group, without its numbers, why its verdict is not ok."""
+        topics: list[tuple[str, ...]] = [()] * self.groups.count
+        marked = [(doubt, doubt.weights >= CAUTION) for doubt in self.doubts]
+        marked += [(gap, (gap.weights == NOTE) & (self._weights < CAUTION)) for gap in self.gaps]
+        for doubt, where in marked:
+            for group in np.flatnonzero(where).tolist():
+                topics[group] += (doubt.topic,)
+        return topics
 
     def _grounds(self, wanted: Indexes, has_no_value: Mask) -> list[tuple[Reason, ...]]:
         """Word the reasons of each wanted group, gravest first."""

@@ -22,13 +22,13 @@ def summary(*times):
 
 
 @pytest.mark.parametrize("layouts", [(each, summary), (summary, each), (summary, summary)])
-@pytest.mark.parametrize(("times", "pooled"), [((4, 390, 520), True), ((100, 112, 125), False)])
-def test_a_summary_of_the_same_launches_passes_and_of_slower_ones_fails(layouts, times, pooled):
+@pytest.mark.parametrize("times", [(4, 390, 520), (100, 112, 125)])
+def test_a_summary_of_the_same_launches_passes_and_of_slower_ones_fails(layouts, times):
     before, after = layouts
     same = ncucheck.compare(before(*times), after(*times), max_slowdown=5)
-    assert (same.outcome, same.kernels[0].is_pooled) == ("passed", pooled)
+    assert same.gate == "passed"
     slower = after(*(1.2 * time for time in times))
-    assert ncucheck.compare(before(*times), slower, max_slowdown=5).outcome == "failed"
+    assert ncucheck.compare(before(*times), slower, max_slowdown=5).gate == "failed"
 
 
 def test_workloads_that_change_places_are_matched_by_their_counted_work():
@@ -44,7 +44,7 @@ def test_workloads_that_change_places_are_matched_by_their_counted_work():
 def test_a_new_workload_of_a_kernel_is_gated_like_a_new_kernel():
     old = timed(1000, **{INSTRUCTIONS: 1e6})
     sides = read(table(*old)), read(table(*old, *timed(5000, **{INSTRUCTIONS: 9e6})))
-    assert ncucheck.compare(*sides, max_slowdown=5, launch_counts="repeats").exit_code == 1
+    assert ncucheck.compare(*sides, max_slowdown=5, launch_counts="repeats").exit_code == 2
 
 
 def on_gpus(name, times):
@@ -55,7 +55,8 @@ def on_gpus(name, times):
 def test_each_gpu_is_named_and_compared_with_itself(cli):
     before, after = on_gpus("a.csv", {0: 1000, 1: 700}), on_gpus("b.csv", {1: 1000, 0: 700})
     assert (
-        "Regression: k on GPU 1 is 42.9%" in cli("compare", before, after, "--max-slowdown", 5).out
+        "`k` on GPU 1 (launches of 700 us) takes 42.9%"
+        in cli("compare", before, after, "--max-slowdown", 5).out
     )
     for output_format in ("text", "markdown", "csv", "latex"):
         assert "on GPU 1" in cli("verdict", before, "--format", output_format).out
@@ -127,6 +128,6 @@ def test_an_unmatched_kernel_is_named_apart_from_the_matched_ones(cli):
         return saved(name, [timed(100, kernel=kernel)[0] for kernel in kernels])
 
     before = side("a.csv", "Add", "Slow")
-    assert "Unmatched before: each<...Slow...>." in cli("compare", before, side("b.csv", "Add")).out
+    assert "has no `each<...Slow...>`" in cli("compare", before, side("b.csv", "Add")).out
     after = side("b.csv", "Add", "Fast")
     assert "each<...Slow...> -> each<...Fast...>" in cli("compare", before, after).out

@@ -51,13 +51,13 @@ def test_a_rate_that_rests_on_few_sectors(cli):
 def test_pairs(cli, before, after, rules, speedup):
     result = cli("compare", real_report(before), real_report(after), "--format", "json")
     assert [rule for severity, rule in result.rules if severity != "note"] == rules
-    assert result.status == len(rules)
+    assert (result.json["answer"], result.status) == ("faster", len(rules))
     assert result.json["total"]["speedup_time"] == pytest.approx(speedup, rel=0.01)
 
 
 def test_three_kernels_fused_into_one(cli):
     paths = (CORPUS / "text" / f"console-a100-mlp-{name}.txt" for name in ("bulksync", "pipelined"))
-    assert "1.98 ms  2.97 ms" in cli("compare", *paths).out
+    assert cli("compare", *paths, "--total").out.startswith("Slower: 0.666x")
 
 
 def test_a_verdict(cli):
@@ -98,7 +98,8 @@ def test_real_reruns_land_in_range():
 
 def test_launch_counts_that_allow_two_readings_give_both(cli):
     paths = [real_report(f"a100-selfjoin-fp64-{n}") for n in ("locked", "unlocked")]
-    assert "5.02x or 20.1x" in cli("roofline", *paths).out
+    readings = ncucheck.compare(*paths).total.readings
+    assert [round(reading.speedup, 1) for reading in readings[::2]] == [5.0, 20.1]
 
 
 def test_real_counts_disagree_in_one_report_alone():
@@ -128,3 +129,14 @@ def test_a_real_capture_with_one_grid_for_two_workloads():
         29,
         57,
     ]
+
+
+@pytest.mark.parametrize("runs", sorted(CORPUS.glob("repeats/*/")), ids=lambda path: path.name)
+def test_real_reruns_pass_and_a_quarter_slower_fails(runs):
+    first, second = (ncucheck.load(runs / f"run{n}.csv") for n in (1, 2))
+    for before, after in ((first, second), (second, first)):
+        assert ncucheck.compare(before, after, max_slowdown=5).exit_code == 0
+    for metric in second.columns.keys() & {DURATION, "gpc__cycles_elapsed.max"}:
+        second.cells.values[:, second.columns[metric]] *= 1.25
+    result = ncucheck.compare(first, second, max_slowdown=5)
+    assert {change.gate for change in result.kernels} == {"failed"}

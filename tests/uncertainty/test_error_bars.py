@@ -10,7 +10,7 @@ import pytest
 
 from ncucheck.quantities import Quantities
 from ncucheck.quantities.workloads import find_workloads
-from ncucheck.uncertainty.error_bars import Cause, ErrorBars, lone_launch_percent
+from ncucheck.uncertainty.error_bars import Cause, ErrorBars
 from tests.support.metrics import BANDWIDTH, DURATION, GPU_DRAM, L2_RATE, OCCUPANCY, TEX
 from tests.support.paths import ROOT
 from tests.support.profiles import read, table, write
@@ -111,11 +111,6 @@ def test_a_size_is_exact_and_an_unknown_kind_has_no_range():
 def test_traffic_that_the_file_does_not_show_is_not_called_small():
     causes = [range_of(L2_RATE, {L2_RATE: 60, "launch__grid_size": n})[2] for n in (4, 4096)]
     assert causes == [Cause.SMALL_GRID, None]
-
-
-def test_the_noise_in_compare_is_the_range_in_verdict():
-    _, high, _ = range_of(DURATION, *lasting(2000))
-    assert lone_launch_percent(np.array([2000]))[0] == pytest.approx(high / 20 - 100, abs=0.01)
 
 
 def test_the_benchmark_scores_a_folder_of_reruns():

@@ -122,6 +122,12 @@ def total_flops(q: Quantities) -> Floats:
     return np.where(q["has_uncounted_flops"] == 1, math.nan, q["counted_flops"])
 
 
+@quantity("count", *_needs(*PRECISIONS))
+def flop_count(q: Quantities) -> Floats:
+    """FLOPs in the launch."""
+    return np.asarray(q["total_flops"] * q["duration"] / 1e9)
+
+
 def _with_tensor(q: Quantities, estimate: str) -> Floats:
     return np.asarray(np.nan_to_num(q["counted_flops"]) + q[estimate])
 

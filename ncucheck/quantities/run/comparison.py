@@ -14,12 +14,12 @@ from ncucheck.quantities.core import (
     define,
     first_known,
     flag,
+    is_absent,
     known,
     median,
     only_where,
     quantity,
 )
-from ncucheck.quantities.groups import Groups
 from ncucheck.quantities.memory import (
     stores,  # noqa: F401
     traffic,  # noqa: F401
@@ -42,18 +42,10 @@ def comparing(q: Quantities) -> Floats:
     return q.constant(q.before is not None)
 
 
-def pair_numbers(count: int, sides: list[Indexes]) -> Indexes:
-    """The number of each launch's pair, given the pairs' launches on one side; -1 for none."""
-    numbers = np.full(count, -1)
-    if sides:
-        numbers[np.concatenate(sides)] = np.repeat(range(len(sides)), list(map(len, sides)))
-    return numbers
-
-
 @quantity("count")
 def pair_number(q: Quantities) -> Indexes:
     """Which pair of kernels the launch is in; -1 for none."""
-    return pair_numbers(q.count, [pair.after for pair in q.pairs])
+    return q.pair_groups[1][0]
 
 
 @quantity("flag")
@@ -62,10 +54,12 @@ def is_paired(q: Quantities) -> Floats:
     return np.asarray(q["pair_number"] >= 0, float)
 
 
-def _medians(q: Quantities, side: Quantities, numbers: Indexes, values: Floats) -> Floats:
-    """One side's median for each pair; its whole file's for launches with no partner."""
+def _medians(q: Quantities, side: Quantities, values: Floats) -> Floats:
+    """Give one side's median for each pair, and its whole file's for launches with no partner."""
     values = only_where(side.usable, values)
-    groups = Groups(numbers.tolist())
+    if is_absent(values):
+        return q.constant(None)
+    numbers, groups = q.pair_groups[side is q]
     by_pair = np.empty(len(q.pairs) + 1)
     by_pair[numbers[groups.firsts]] = groups.medians(values)
     by_pair[-1] = median(values)
@@ -85,15 +79,32 @@ def _define_sides(
     def earlier(q: Quantities) -> Floats:
         if q.before is None:
             return q.constant(None)
-        numbers = pair_numbers(q.before.count, [pair.before for pair in q.pairs])
-        return _medians(q, q.before, numbers, values(q.before))
+        return _medians(q, q.before, values(q.before))
 
     def later(q: Quantities) -> Floats:
-        return _medians(q, q, q["pair_number"], values(q)) if q.before else q.constant(None)
+        return _medians(q, q, values(q)) if q.before else q.constant(None)
 
     model = QUANTITIES[like]
     define(before, unit or model.unit, "The earlier side's median.", model.needs, earlier)
     define(after, unit or model.unit, "The later side's median.", model.needs, later)
+
+
+@quantity("count", "launch__grid_size", "launch__block_size")
+def launched_threads(q: Quantities) -> Floats:
+    """Threads in the grid, however the file gives them."""
+    return first_known(q["thread_count"], q["grid_size"] * q["block_size"])
+
+
+@quantity("times")
+def launch_ratio(q: Quantities) -> Floats:
+    """The pair's launches on the later side, over those on the earlier."""
+    return np.array([*(pair.launch_ratio for pair in q.pairs), np.nan])[q["pair_number"]]
+
+
+@quantity("flag")
+def clock_decides(q: Quantities) -> Floats:
+    """Whether time and cycles give different results in this comparison."""
+    return q.constant(q.clock_decides)
 
 
 def _steady_dram_clock(q: Quantities) -> Floats:
@@ -102,10 +113,6 @@ def _steady_dram_clock(q: Quantities) -> Floats:
 
 def _dram_bytes(q: Quantities) -> Floats:
     return np.asarray(q["dram_bandwidth"] * q["duration"] / 1e9)
-
-
-def _flop_count(q: Quantities) -> Floats:
-    return np.asarray(q["total_flops"] * q["duration"] / 1e9)
 
 
 _define_sides("before_duration", "after_duration", "duration")
@@ -121,7 +128,8 @@ _define_sides("before_fp32_peak", "after_fp32_peak", "fp32_peak")
 _define_sides("before_fp64_peak", "after_fp64_peak", "fp64_peak")
 _define_sides("before_dram_peak", "after_dram_peak", "dram_peak")
 _define_sides("before_writes_results", "after_writes_results", "writes_results", "count")
-_define_sides("before_flop_count", "after_flop_count", "total_flops", "count", _flop_count)
+_define_sides("before_flop_count", "after_flop_count", "flop_count")
+_define_sides("before_threads", "after_threads", "launched_threads")
 
 
 def _define_earlier_text(name: str, like: str) -> None:

@@ -135,6 +135,7 @@ class _Report:
         launch = Launch(name, id=len(self.builder.launches), is_kernel=not name)
         if not name:
             launch.kernel = _text(result.demangled or result.function)
+            launch.mangled = _text(result.mangled)
             launch.grid = (result.grid.x, result.grid.y, result.grid.z)
             launch.block = (result.block.x, result.block.y, result.block.z)
         holders = [stack for thread in result.nvtx.threads for stack in thread.stacks]

@@ -21,7 +21,7 @@ MESSAGES = {
     "Version": "1 provider bytes, 2 version bytes",
     "GuiSettings": "8 clock_control bytes, 11 replay_mode bytes",
     "Kernel": (
-        "6 function bytes, 7 demangled bytes, 10 grid Shape, 11 block Shape, "
+        "5 mangled bytes, 6 function bytes, 7 demangled bytes, 10 grid Shape, 11 block Shape, "
         "13 metrics Metric[], 21 nvtx Nvtx, 25 clock ClockStatus"
     ),
     "Range": "4 metrics Metric[], 10 nvtx Nvtx, 12 clock ClockStatus",

@@ -1,24 +1,15 @@
-"""The page that `compare` writes: the speed-up, whether it can be trusted, and where it is."""
+"""The page that `compare` writes: the answer, what is in trouble, and where the time went."""
 
 from collections.abc import Iterator
 from itertools import chain
 
-from ncucheck.base.formatting import counted
-from ncucheck.model.comparison import (
-    GATE_FAILED,
-    Comparison,
-    FilePair,
-)
+from ncucheck.base.formatting import counted, split_code
+from ncucheck.model.comparison import GATE_FAILED, INCONCLUSIVE, UNDECIDED, Comparison, FilePair
 from ncucheck.model.report import Finding, by_path, serious, tally_of, worst_first
+from ncucheck.model.result import MINOR_SHARE
 from ncucheck.reporters.check.wording import Wording
 from ncucheck.reporters.compare import wording as words
-from ncucheck.reporters.compare.page_rows import (
-    Scale,
-    cells_of,
-    headings,
-    kernel_rows,
-    launches_of,
-)
+from ncucheck.reporters.compare.page_rows import Scale, cells_of, gate_badge, headings, kernel_rows
 from ncucheck.reporters.html.markup import Content, Html, joined, tag
 from ncucheck.reporters.html.page import page
 from ncucheck.reporters.html.parts import (
@@ -34,17 +25,17 @@ from ncucheck.reporters.html.parts import (
     listed_findings,
     masthead,
     plus_minus,
+    prose,
     quiet,
 )
 
 # These keep a page to a few megabytes.
-MOST_PAIRS, MOST_KERNELS, FEWEST_KERNELS_A_PAIR = 200, 600, 3
+MOST_PAIRS, MOST_KERNELS, FEWEST_KERNELS_A_PAIR, MOST_OPEN = 200, 600, 3, 8
 GUIDE = (
-    "A speed-up is the time before over the time after, for the same work. Its error bar is the "
-    'noise: one that crosses 1x shows no change. "By sums" is the plain ratio of the summed '
-    'times, "In cycles" that of the SM cycles, and "Clock explains" is the most that the '
-    "difference in clocks could account for. A changed figure has the worse of the two sides' "
-    "verdicts; ncucheck verdict gives the reasons."
+    "A speed-up is the time before over the time after, under ncu. Its error bar is the noise "
+    "between two runs: one that crosses 1x shows no change. What changed beside the time is not "
+    "proven to be its cause. By sums is the plain ratio of the summed times, and In cycles that of "
+    "the SM cycles."
 )
 
 
@@ -54,11 +45,22 @@ def _sides(before: str, after: str) -> Html:
     )
 
 
-class _Page:
-    def __init__(self, comparison: Comparison) -> None:
-        self._comparison, self._wording = comparison, Wording(comparison.report)
-        self._names = FileNames(file.path for file in comparison.files)
+def headline_of(comparison: Comparison) -> str:
+    """Lead with the gate where it does not pass, since that is what a reviewer must act on."""
+    leads = {GATE_FAILED: "Gate failed. ", UNDECIDED: "Gate undecided. "}
+    return leads.get(comparison.gate or "", "") + comparison.total.headline
+
+
+class PairSections:
+    """The parts of a page that are about a comparison's files."""
+
+    def __init__(self, comparison: Comparison, names: FileNames) -> None:
+        self._comparison, self._names = comparison, names
+        self._wording = Wording(comparison.report)
         self._findings = by_path(self._wording.by_time()[0])
+        self._most_kernels = max(
+            MOST_KERNELS // max(len(comparison.pairs), 1), FEWEST_KERNELS_A_PAIR
+        )
 
     def _findings_on(self, pair: FilePair) -> list[Finding]:
         paths = dict.fromkeys([*pair.paths_after, *pair.paths])
@@ -71,81 +73,104 @@ class _Page:
 
         return listed_findings(findings, item_of, "ncucheck compare -v")
 
-    def _pair(self, pair: FilePair, room: int) -> Html:
+    def _pair(self, pair: FilePair) -> Html:
         findings, sides = self._findings_on(pair), (pair.paths, pair.paths_after)
         files = [self._wording.files[path] for path in dict.fromkeys(chain(*sides))]
+        limit = self._comparison.options.max_slowdown
+        has_own_trouble = any(
+            change.gate == pair.total.gate for change in pair.kernels if not change.is_minor
+        )
         return joined(
             _sides(*(words.some_of(list(map(self._names.of, paths))) for paths in sides)),
+            None
+            if has_own_trouble
+            else advice(*words.gate_troubles(pair.total, limit), tone="error"),
             self._list(serious(findings)),
-            tag("div.changes", kernel_rows(pair, room)),
-            self._list([one for one in findings if one.severity == "note"]),
+            tag("div.changes", kernel_rows(pair, limit, self._most_kernels)),
+            advice(*words.unmatched(pair)),
+            self._list([finding for finding in findings if finding.severity == "note"]),
             (commands(file.reruns, self._names.of(file.path)) for file in files),
             (advice(*file.rerun_notes) for file in files),
         )
 
-    def _troubles(self, pair: FilePair) -> list[Content]:
-        badges = [badge("gate: failed", "error")] * any(
-            change.regressed for change in (*pair.kernels, pair.total)
-        )
+    def _badges(self, pair: FilePair) -> list[Content]:
+        badges = [gate_badge(pair.total)] if gate_badge(pair.total) else []
+        if pair.has_failed_run:
+            badges.append([" ", badge("run failed", "error")])
+        elif any(kernel.time_share >= MINOR_SHARE for kernel in pair.only_before):
+            badges.append([" ", badge("kernel missing", "caution")])
+        elif pair.total.answer == INCONCLUSIVE:
+            badges.append([" ", badge(INCONCLUSIVE, "caution")])
         if found := serious(self._findings_on(pair)):
-            badges.append(badge(tally_of(found), found[0].severity))
-        return [[" ", one] for one in badges]
+            badges.append([" ", badge(tally_of(found), found[0].severity)])
+        return badges
 
-    def _pairs(self) -> Content:
-        """Those with trouble come first, and each kind is in the order of its names."""
-        pairs = sorted(self._comparison.pairs, key=lambda pair: not self._troubles(pair))
-        room = max(MOST_KERNELS // max(len(pairs), 1), FEWEST_KERNELS_A_PAIR)
-        if len(pairs) < 2:
-            return [self._pair(pair, room) for pair in pairs]
+    def _without_a_pair(self) -> Iterator[Html | None]:
+        """Yield the files that were damaged or had no partner."""
+        comparison, names = self._comparison, self._names
+        items = [
+            failure_item(file.error or "", names.of(file.path, file.error_line))
+            for file in self._wording.failures
+        ]
+        for side, paths in (
+            ("earlier", comparison.unpaired_before),
+            ("later", comparison.unpaired_after),
+        ):
+            for path in paths:
+                said = [
+                    badge("no partner", "caution"),
+                    " ",
+                    tag("b", names.of(path)),
+                    f" is only on the {side} side.",
+                ]
+                items.append(tag("li.finding.is-warning", tag("p.said", said)))
+        yield finding_list(items[:MOST_LISTED])
+        if more := len(items[MOST_LISTED:]):
+            yield left_out(f"{counted(more, 'more file')} not compared", "ncucheck compare")
+
+    def render(self) -> Content:
+        """Put whatever is in trouble first and open, the failed before the rest."""
+        comparison = self._comparison
+        if words.has_one_pair(comparison):
+            return [self._without_a_pair(), self._pair(comparison.pairs[0])]
+        pairs = sorted(
+            comparison.pairs, key=lambda p: (p.total.gate != GATE_FAILED, not self._badges(p))
+        )
+        opened = [pair for pair in pairs if self._badges(pair)][:MOST_OPEN]
+        if pairs and not opened:
+            opened = [max(pairs, key=lambda pair: abs(pair.total.slowdown_percent))]
         scale = Scale([pair.total for pair in pairs])
-        before = FileNames(pair.paths[0] for pair in pairs)
-        after = FileNames(pair.paths_after[0] for pair in pairs)
 
         def row(pair: FilePair) -> Html:
-            name, troubles = after.of(pair.paths_after[0]), self._troubles(pair)
-            about = f"{counted(len(pair.kernels), 'kernel')}, {launches_of(pair.total)}"
-            if found := serious(self._findings_on(pair)):
-                about += f". {self._wording.headline(found[0])}"
-            line = tag("summary.change", cells_of([name, troubles], about, pair.total, scale))
-            return tag("details.pair", line, tag("div.body", self._pair(pair, room)))
-
-        rows = list(map(row, pairs[:MOST_PAIRS]))
-        cut = f"{counted(len(pairs) - len(rows), 'pair')} of files"
-        more = left_out(cut, "ncucheck compare") if pairs[len(rows) :] else None
-        sides = _sides(*(self._names.of(side.folder) + "/" for side in (before, after)))
-        return [sides, tag("div.changes", headings("File"), rows, more)]
-
-    def _lead(self) -> Iterator[Html | None]:
-        """What must be read with the headline."""
-        comparison, names, failures = self._comparison, self._names, self._wording.failures
-        if found := serious(self._wording.findings):
-            warning = f"Read the findings below before you quote this: {tally_of(found)}."
-            yield tag(f"p.{found[0].severity}", warning)
-        *remarks, summary = words.closing_remarks(comparison, hint="")
-        for text in remarks:
-            is_failure = comparison.outcome == GATE_FAILED and text == words.gate_sentence(
-                comparison
-            )
-            yield advice(text, tone="error" * is_failure)
-        yield quiet(summary + names.sentence())
-        yield finding_list(
-            [
-                failure_item(file.error or "", names.of(file.path, file.error_line))
-                for file in failures[:MOST_LISTED]
+            name = [self._names.of(pair.paths_after[0]), self._badges(pair)]
+            line = cells_of(name, counted(len(pair.kernels), "kernel"), pair.total, scale)
+            body = [
+                tag("p", tag("b", prose(pair.total.headline))),
+                advice(*pair.total.explanation),
+                self._pair(pair),
             ]
-        )
-        if more := len(failures[MOST_LISTED:]):
-            yield left_out(f"{counted(more, 'more file')} not checked", "ncucheck compare")
+            is_open = any(pair is other for other in opened)
+            return tag(
+                "details.pair", tag("summary.change", line), tag("div.body", body), open=is_open
+            )
 
-    def render(self) -> str:
-        comparison = self._comparison
-        headline, _, rest = plus_minus(comparison.headline()).partition(". ")
-        headline = headline.removesuffix(".")
-        lead = [tag("p", tag("b", rest)) if rest else None, self._lead()]
-        top = masthead("compare", comparison.exit_code, headline, lead)
-        main = tag("main", self._pairs(), quiet(GUIDE * bool(comparison.pairs)))
-        return page(f"ncucheck: {headline}", joined(top, main), ["report"])
+        cut = counted(len(pairs[MOST_PAIRS:]), "pair") + " of files"
+        more = left_out(cut, "ncucheck compare") if pairs[MOST_PAIRS:] else None
+        table = tag("div.changes", headings("File"), map(row, pairs[:MOST_PAIRS]), more)
+        return [self._without_a_pair(), table if pairs else None]
 
 
-def comparison_page(comparison: Comparison) -> str:
-    return _Page(comparison).render()
+def render(comparison: Comparison, verbose: bool = False) -> str:
+    names, headline = FileNames(file.path for file in comparison.files), headline_of(comparison)
+    lead = [
+        advice(*comparison.total.explanation),
+        quiet(" ".join(words.closing_remarks(comparison)) + names.sentence()),
+    ]
+    top = masthead("compare", comparison.exit_code, headline, lead)
+    main = tag(
+        "main",
+        PairSections(comparison, names).render(),
+        quiet(GUIDE) if comparison.kernels else None,
+    )
+    title = "".join(split_code(plus_minus(headline)))
+    return page(f"ncucheck: {title}", joined(top, main), ["report"])

@@ -5,20 +5,20 @@ from collections.abc import Iterator
 from itertools import islice
 
 from ncucheck.base.formatting import counted, in_unit, share_of_time
+from ncucheck.base.intervals import speedup_text
 from ncucheck.model.comparison import (
     FASTER,
     GATE_FAILED,
     GATE_PASSED,
-    REPEATS,
+    INCONCLUSIVE,
+    SAME,
     SLOWER,
-    UNKNOWN,
+    UNDECIDED,
     Change,
     FilePair,
+    MetricChange,
     WorkloadChange,
-    direction,
-    with_uncertainty,
 )
-from ncucheck.model.verdicts import metric_label
 from ncucheck.reporters.compare import wording as words
 from ncucheck.reporters.html.markup import Content, Html, joined, tag
 from ncucheck.reporters.html.parts import (
@@ -28,13 +28,13 @@ from ncucheck.reporters.html.parts import (
     folded,
     left_out,
     plus_minus,
-    quiet,
+    prose,
     share_bar,
 )
 from ncucheck.reporters.tables import figure
 
-MOST_WORKLOADS = 10  # of one kernel
-TONES = {FASTER: "ok", SLOWER: "error"}
+MOST_WORKLOADS, MOST_OPEN = 10, 5  # of one kernel; kernels of one file
+TONES = {FASTER: "ok", SLOWER: "error", SAME: "note", INCONCLUSIVE: "caution"}
 ARROW = " \N{RIGHTWARDS ARROW} "
 
 
@@ -49,8 +49,7 @@ class Scale:
 
     def draw(self, change: Change | WorkloadChange) -> Html | None:
         low, middle, high = (end / self._reach for end in _logs(change))
-        tone = TONES.get(direction(change), "note")
-        return error_bar(low, middle, high, tone) if math.isfinite(middle) else None
+        return error_bar(low, middle, high, TONES[change.answer]) if math.isfinite(middle) else None
 
 
 def _logs(change: Change | WorkloadChange) -> list[float]:
@@ -59,37 +58,41 @@ def _logs(change: Change | WorkloadChange) -> list[float]:
     return [math.log(end) if end > 0 else -math.inf for end in ends]
 
 
-def _is_one_repeated(change: Change) -> bool:
-    return len(words.workloads_apart(change)) == 1 and not change.lone_workloads
-
-
 def _times(change: Change | WorkloadChange) -> Iterator[Html]:
-    """Sums over unlike numbers of repeats get no bars, which would contradict the speed-up."""
-    is_drawn, each = True, " each" * isinstance(change, WorkloadChange)
-    if isinstance(change, Change):
-        if _is_one_repeated(change):
-            yield from _times(change.workloads[0])
-            return
-        is_drawn = change.launch_counts not in (REPEATS, UNKNOWN)
+    """Draw no bars for sums over unlike launches, which would contradict the speed-up."""
+    if isinstance(change, Change) and len(change.workloads) == 1 and words.is_repeated(change):
+        change = change.workloads[0]
+    is_each = (
+        isinstance(change, WorkloadChange) and change.launches_before + change.launches_after > 2
+    )
+    is_drawn = isinstance(change, WorkloadChange) or math.isclose(
+        change.speedup_time, change.speedup_like_for_like
+    )
     longer = max(change.time_before, change.time_after)
     for side, time in (("before", change.time_before), ("after", change.time_after)):
         text = figure(time, "time")
-        if is_drawn and longer > 0:
-            yield tag("span", share_bar(time / longer, side), text, tag("span.quiet", each))
-        else:
-            yield tag("span", text, tag("span.quiet", f" in all {side}" * (time > 0)))
+        if is_drawn:
+            yield tag(
+                "span",
+                share_bar(time / longer, side),
+                text,
+                tag("span.quiet", " each" if is_each else ""),
+            )
+        elif time > 0:
+            yield tag("span", text, tag("span.quiet", f" in all {side}"))
 
 
-def cells_of(name: Content, about: str, change: Change | WorkloadChange, scale: Scale) -> Content:
-    speedup = plus_minus(with_uncertainty(change.speedup_like_for_like, change.noise_percent))
-    said = direction(change) or "no time"
-    tone = TONES.get(said, "note")
-    if isinstance(change, Change) and change.launch_counts == UNKNOWN:
-        said, tone = f"or {figure(change.speedup_time, 'times')} as one job", "caution"
+def cells_of(
+    name: Content, about: Content, change: Change | WorkloadChange, scale: Scale
+) -> Content:
+    speedup = plus_minus(speedup_text(change.speedup_like_for_like, change.noise_percent))
+    answer = tag(
+        f"span.{TONES[change.answer]}", "no change" if change.answer == SAME else change.answer
+    )
     return [
         tag("span.what", tag("b.name", name), tag("span.about", about)),
         tag("span.times", _times(change)),
-        tag("span.speedup", tag("b", speedup), " ", tag(f"span.{tone}", said)),
+        tag("span.speedup", tag("b", speedup), " ", answer),
         tag("span.drawn", scale.draw(change)),
     ]
 
@@ -101,82 +104,117 @@ def headings(subject: str) -> Html:
     return tag("div.change.headings", cells, tag("span.drawn", axis))
 
 
-def launches_of(change: Change | WorkloadChange) -> str:
-    counts = words.launch_counts(change).replace(" -> ", ARROW)
-    return f"{counts} launch{'es' * (counts != '1')}"
+def _size_of(change: Change | WorkloadChange) -> str:
+    counts = words.before_and_after(change.launches_before, change.launches_after, ARROW)
+    text = (
+        "1 launch" if change.launches_before == change.launches_after == 1 else f"{counts} launches"
+    )
+    if change.grid_size > 0 and change.grid_size_after > 0:
+        blocks = words.before_and_after(change.grid_size, change.grid_size_after, ARROW)
+        text += " of 1 block" if blocks == "1" else f" of {blocks} blocks"
+    return text
 
 
-def _gate_badge(change: Change) -> Content:
+def gate_badge(change: Change) -> Content:
     if change.gate in (None, GATE_PASSED):
         return None
-    is_failed = change.gate == GATE_FAILED
-    return [" ", badge(f"gate: {change.gate}", "error" if is_failed else "caution")]
+    return [" ", badge(f"gate {change.gate}", "error" if change.gate == GATE_FAILED else "caution")]
 
 
-def _other_readings(change: Change) -> Html:
-    readings = zip(words.HEADINGS[-3:], next(words.rows_of(change))[-3:], strict=True)
-    known = ((name, value) for name, value in readings if not value.startswith("-"))
-    return tag("dl.readings", (tag("div", tag("dt", a), tag("dd", b)) for a, b in known))
+def _value(value: float, unit: str, verdict: str) -> Html:
+    text = in_unit(value, unit)
+    return tag("td", tag("s.invalid", text) if verdict == "invalid" else text)
 
 
-def _shifts(workload: WorkloadChange) -> Html | None:
-    moved = [shift for shift in workload.changes if shift.has_moved]
-    rows = (
-        tag(
+def changes_table(changes: list[MetricChange]) -> Html | None:
+    def rows(change: MetricChange) -> Iterator[Html]:
+        yield tag(
             "tr",
-            tag("th", metric_label(shift.metric), scope="row"),
-            (tag("td", in_unit(value, shift.unit)) for value in (shift.before, shift.after)),
-            tag("td", tag(f"span.{shift.verdict}", shift.verdict)),
+            tag("th", change.label[0].upper() + change.label[1:], scope="row"),
+            _value(change.before, change.unit, change.verdict_before),
+            _value(change.after, change.unit, change.verdict_after),
         )
-        for shift in moved
+        if change.verdict != "ok":
+            verdict = tag(f"span.{change.verdict}", change.verdict)
+            yield tag(
+                "tr.facts", tag("td", verdict, ": ", prose(". ".join(change.reasons)), colspan="3")
+            )
+
+    head = tag("tr", (tag("th", text) for text in ("What changed", "Before", "After")))
+    return (
+        tag("table.shifts", tag("thead", head), tag("tbody", map(rows, changes)))
+        if changes
+        else None
     )
-    head = tag("tr", (tag("th", one) for one in ("Also changed", "Before", "After", "Verdict")))
-    return tag("table.shifts", tag("thead", head), tag("tbody", rows)) if moved else None
+
+
+def _moved(workload: WorkloadChange) -> Html | None:
+    return changes_table([change for change in workload.changes if change.has_moved])
 
 
 def _workloads(change: Change, scale: Scale) -> Iterator[Html | None]:
-    apart = [] if _is_one_repeated(change) else words.workloads_apart(change)
+    apart = words.workloads_apart(change)
     if not apart:
-        yield from map(_shifts, change.workloads)
+        yield from map(_moved, change.workloads)
     for number, workload in enumerate(apart[:MOST_WORKLOADS], 1):
-        line = cells_of(f"Workload {number}", launches_of(workload), workload, scale)
-        if shifts := _shifts(workload):
-            yield tag("details.kernel", tag("summary.change", line), tag("div.body", shifts))
+        line = cells_of(
+            f"Workload {number}{words.on_gpu(workload)}", _size_of(workload), workload, scale
+        )
+        if table := _moved(workload):
+            yield tag("details.kernel", tag("summary.change", line), tag("div.body", table))
         else:
             yield tag("div.kernel", tag("div.change", line))
     if more := len(apart[MOST_WORKLOADS:]):
         yield left_out(counted(more, "workload"), "ncucheck compare --format json")
 
 
-def _kernel(change: Change, scale: Scale, is_first: bool) -> Html:
-    share = f"{share_of_time(change.time_share)} of the time, " * (change.time_share >= 0)
-    line = cells_of([change.name, _gate_badge(change)], share + launches_of(change), change, scale)
+def _kernel(change: Change, scale: Scale, limit: float | None, is_open: bool) -> Html:
+    about = f"{share_of_time(change.time_share)} of the time, {_size_of(change)}"
+    cautions = list(words.cautions(change))
+    marks = [gate_badge(change), [" ", badge("caution")] if cautions else None]
+    ratios = zip(words.VERBOSE_HEADINGS, words.other_ratios(change), strict=True)
     body = [
-        (tag("p.error", text) for text in islice(words.regressions(change), MOST_WORKLOADS)),
-        advice(*words.about_counts(change)),
-        _other_readings(change),
+        advice(change.headline) if change.answer == INCONCLUSIVE else None,
+        advice(*islice(words.gate_troubles(change, limit), MOST_WORKLOADS), tone="error"),
+        advice(*cautions),
         _workloads(change, scale),
+        tag(
+            "dl.readings",
+            (tag("div", tag("dt", name), tag("dd", text)) for name, text in ratios if text != "-"),
+        ),
     ]
-    is_open = is_first or change.regressed
-    return tag("details.kernel", tag("summary.change", line), tag("div.body", body), open=is_open)
+    line = tag("summary.change", cells_of([change.name, marks], about, change, scale))
+    return tag("details.kernel", line, tag("div.body", body), open=is_open)
 
 
-def kernel_rows(pair: FilePair, room: int) -> Iterator[Html]:
+def _is_in_trouble(change: Change) -> bool:
+    return not change.is_minor and (
+        change.gate in (GATE_FAILED, UNDECIDED) or change.answer == INCONCLUSIVE
+    )
+
+
+def _time_gained(change: Change) -> float:
+    return abs(change.time_before * change.slowdown_percent)
+
+
+def kernel_rows(pair: FilePair, limit: float | None, most: int) -> Iterator[Html]:
+    """Yield the kernels in trouble first and open. With none, the one that changed most is open."""
+    if not pair.kernels:
+        return
     shown, minor = words.split_minor(pair, verbose=False)
-    scale = Scale([*shown, pair.total])
-    # Where not all fit, those that failed the gate are kept first.
-    wanted = sorted([*shown, *minor], key=lambda change: not change.regressed)
-    made = [_kernel(change, scale, change is shown[0]) for change in wanted[:room]]
-    rows = dict(zip(map(id, wanted), made, strict=False))
+    shown.sort(key=lambda change: (change.gate != GATE_FAILED, not _is_in_trouble(change)))
+    opened = list(filter(_is_in_trouble, shown))[:MOST_OPEN] or [max(shown, key=_time_gained)]
+    scale = Scale(shown)
+
+    def row(change: Change) -> Html:
+        return _kernel(change, scale, limit, any(change is other for other in opened))
+
     yield headings("Kernel")
-    yield joined(rows.get(id(change)) for change in shown)
-    if len(pair.kernels) != 1 or pair.only_before or pair.only_after:
-        yield _kernel(pair.total, scale, is_first=False)
-    if kept := [change for change in minor if id(change) in rows]:
-        yield folded(words.fold_minor(kept), (rows[id(change)] for change in kept))
-    if cut := wanted[len(made) :]:
-        failed = sum(change.regressed for change in cut)
-        what = counted(len(cut), "kernel") + f", of which {failed:,} failed the gate" * bool(failed)
+    yield joined(map(row, shown[:most]))
+    if kept := minor[: max(most - len(shown), 0)]:
+        yield folded(words.fold_minor(kept), map(row, kept))
+    if cut := [*shown, *minor][most:]:
+        what = counted(len(cut), "kernel")
+        if failed := sum(change.gate == GATE_FAILED for change in cut):
+            what += f", of which {failed:,} failed the gate"
         yield left_out(what, "ncucheck compare -v")
-    yield advice(" ".join(words.unmatched(pair)))
-    yield quiet(*words.about_times(pair, shown))

@@ -4,67 +4,95 @@ import math
 from collections.abc import Iterator
 
 from ncucheck.base.formatting import counted, first_few, in_unit, printable, share_of_time, show
+from ncucheck.base.intervals import speedup_text
 from ncucheck.model.comparison import (
-    FAULTED,
     GATE_FAILED,
     GATE_PASSED,
+    INCONCLUSIVE,
     REPEATS,
-    SPLIT,
-    TOO_NOISY,
+    SAME,
+    UNDECIDED,
     UNKNOWN,
     Change,
     Comparison,
     FilePair,
-    Shift,
+    MetricChange,
     WorkloadChange,
-    cycles_disagree,
-    is_minor_change,
-    with_uncertainty,
 )
 from ncucheck.model.result import MINOR_SHARE
-from ncucheck.model.verdicts import metric_label
 from ncucheck.reporters.check.wording import Wording
 from ncucheck.reporters.tables import figure
 
-HEADINGS = [
-    *("Kernel", "Time", "Launches", "Before", "After"),
-    *("Speed-up", "By sums", "In cycles", "Clock explains"),
-]
-NAMES_LISTED = 10
-REMARKS_LISTED = 3  # of one kind, about kernels that the gate does not fault
+HEADINGS = ["Kernel", "Time", "Launches", "Blocks", "Before", "After", "Speed-up", "Result"]
+VERBOSE_HEADINGS = ["By sums", "In cycles", "Clock ratio"]
+NAMES_LISTED, CHANGES_LISTED = 10, 3
+KERNELS_EXPLAINED = 3  # beside those that the gate does not pass
+ARROW = " -> "
 
 
-def launch_counts(change: Change | WorkloadChange) -> str:
-    return " -> ".join(dict.fromkeys(map(show, (change.launches_before, change.launches_after))))
+def before_and_after(before: float, after: float, arrow: str = ARROW) -> str:
+    return arrow.join(dict.fromkeys(map(figure, (before, after))))
 
 
-def _figures(change: Change | WorkloadChange) -> list[str]:
-    times = (figure(time, "time") for time in (change.time_before, change.time_after))
-    speedup = with_uncertainty(change.speedup_like_for_like, change.noise_percent)
-    return [launch_counts(change), *times, speedup]
+def result_of(change: Change | WorkloadChange) -> str:
+    answer = "no change" if change.answer == SAME else change.answer
+    return answer if change.gate in (None, GATE_PASSED) else f"{answer}, gate {change.gate}"
+
+
+def is_repeated(change: Change) -> bool:
+    """Say whether the sums are over unlike numbers of launches, and so say nothing of speed."""
+    return change.launch_counts in (REPEATS, UNKNOWN)
 
 
 def workloads_apart(change: Change) -> list[WorkloadChange]:
-    """A kernel's workloads, where the time of one launch of each says more than the sums."""
-    says_more = len(change.workloads) > 1 or change.launch_counts in (REPEATS, UNKNOWN)
-    return change.workloads if says_more else []
+    return change.workloads if len(change.workloads) > 1 else []
 
 
-def rows_of(change: Change) -> Iterator[list[str]]:
-    """A row of sums, and under it the time of one launch of each workload where that says more."""
-    clock = figure(change.speedup_from_clock, "times") + " (DRAM-bound)" * change.dram_bound
-    sums = (figure(ratio, "times") for ratio in (change.speedup_time, change.speedup_cycles))
-    yield [change.name, share_of_time(change.time_share), *_figures(change), *sums, clock]
-    for workload in workloads_apart(change):
-        yield ["- each launch", "", *_figures(workload), "", "", ""]
+def _cells(
+    change: Change | WorkloadChange, times: Change | WorkloadChange, has_blocks: bool
+) -> list[str]:
+    has_several = max(times.launches_before, times.launches_after) > 1
+    each = " each" if isinstance(times, WorkloadChange) and has_several else ""
+    return [
+        before_and_after(change.launches_before, change.launches_after),
+        before_and_after(change.grid_size, change.grid_size_after) if has_blocks else "",
+        figure(times.time_before, "time") + each,
+        figure(times.time_after, "time") + each,
+        speedup_text(change.speedup_like_for_like, change.noise_percent),
+        result_of(change),
+    ]
+
+
+def other_ratios(change: Change) -> list[str]:
+    clock = figure(change.speedup_from_clock, "times") + (" (DRAM)" if change.dram_bound else "")
+    return [figure(change.speedup_time, "times"), figure(change.speedup_cycles, "times"), clock]
+
+
+def rows_of(change: Change, verbose: bool) -> Iterator[list[str]]:
+    """Yield a kernel's row, and a row for each of its workloads if it has several."""
+    apart = workloads_apart(change)
+    is_lone = len(change.workloads) == 1 and is_repeated(change)
+    has_new_grid = change.grid_size != change.grid_size_after and not math.isnan(
+        change.grid_size + change.grid_size_after
+    )
+    cells = _cells(change, change.workloads[0] if is_lone else change, has_new_grid)
+    more = other_ratios(change) if verbose else []
+    yield [change.name, share_of_time(change.time_share), *cells, *more]
+    for workload in apart:
+        yield [
+            f"- workload{on_gpu(workload)}",
+            "",
+            *_cells(workload, workload, True),
+            *[""] * len(more),
+        ]
 
 
 def split_minor(pair: FilePair, verbose: bool) -> tuple[list[Change], list[Change]]:
-    """The kernels to show, longest first, and those to fold."""
+    """Split the kernels into those to show, longest first, and those to fold."""
     shown: list[Change] = []
     minor: list[Change] = []
     for number, change in enumerate(pair.by_time()):
-        (minor if number and is_minor_change(change) and not verbose else shown).append(change)
+        (minor if number and change.is_minor and not verbose else shown).append(change)
     return shown, minor
 
 
@@ -72,79 +100,80 @@ def some_of(names: list[str]) -> str:
     return printable(first_few(names, NAMES_LISTED))
 
 
-def shift_text(shift: Shift) -> str:
-    values = " -> ".join(in_unit(value, shift.unit) for value in (shift.before, shift.after))
-    doubt = f" ({shift.verdict})" * (shift.verdict in ("caution", "invalid"))
-    return f"{metric_label(shift.metric)} {values}{doubt}"
+def largest_changes(workload: WorkloadChange) -> list[MetricChange]:
+    return [change for change in workload.changes if change.has_moved][:CHANGES_LISTED]
 
 
-def _subject(change: Change, workload: WorkloadChange) -> str:
-    several = len(change.workloads) > 1
-    return change.name + f" (launches of {figure(workload.time_before, 'time')})" * several
+def change_text(change: MetricChange) -> str:
+    values = ARROW.join(in_unit(value, change.unit) for value in (change.before, change.after))
+    mark = f" ({change.verdict})" if change.verdict in ("caution", "invalid") else ""
+    return f"{change.label} {values}{mark}"
 
 
-def _what_else_changed(change: Change) -> Iterator[str]:
-    for workload in change.workloads[:REMARKS_LISTED]:
-        if moved := [shift_text(shift) for shift in workload.changes if shift.has_moved]:
-            yield f"Also changed in {_subject(change, workload)}: {'; '.join(moved)}."
+def on_gpu(workload: WorkloadChange) -> str:
+    return f" on GPU {printable(workload.gpu)}" if workload.gpu else ""
 
 
-def about_counts(change: Change) -> Iterator[str]:
-    as_repeats, by_sums = (
-        figure(speedup, "times") for speedup in (change.speedup_like_for_like, change.speedup_time)
-    )
-    if change.launch_counts == UNKNOWN:
-        yield (
-            f"{change.name}: {as_repeats} if its launches are repeats (--launch-counts repeats), "
-            f"and {by_sums} if they are parts of one job (--launch-counts split)."
+def subject(change: Change, workload: WorkloadChange) -> str:
+    if len(change.workloads) == 1:
+        return f"`{change.name}`"
+    return f"`{change.name}`{on_gpu(workload)} (launches of {figure(workload.time_before, 'time')})"
+
+
+def cautions(change: Change) -> Iterator[str]:
+    """Yield the warnings that bear on a kernel's times. One that both sides have is given once."""
+    before, after = change.cautions_before, change.cautions_after
+    for remark in dict.fromkeys(before + after):
+        side = (
+            "both times"
+            if remark in before and remark in after
+            else "the earlier time"
+            if remark in before
+            else "the later time"
         )
-    elif change.launch_counts == SPLIT:
-        yield f"{change.name}: the launches are parts of one job, so their sums are compared."
-    for side, launches, time in change.lone_workloads[:REMARKS_LISTED]:
-        workload = f"{counted(launches, 'launch')} of {figure(time, 'time')}"
-        yield f"{change.name}: only {side} has {workload}."
-    if change.is_pooled:
-        yield f"{change.name}: caution, its figure pools workloads that do not match one to one."
+        yield f"Caution on {side} of `{change.name}`: {remark.message} [{remark.rule}]."
 
 
-def regressions(change: Change) -> Iterator[str]:
-    slower: list[tuple[str, Change | WorkloadChange]] = [
-        (_subject(change, one), one) for one in change.workloads if one.regressed
+def _what_changed(change: Change) -> Iterator[str]:
+    for workload in change.workloads[:KERNELS_EXPLAINED]:
+        if largest := largest_changes(workload):
+            changes = "; ".join(map(change_text, largest))
+            yield f"What changed in {subject(change, workload)}: {changes}."
+
+
+def gate_troubles(change: Change, limit: float | None) -> Iterator[str]:
+    """Yield a sentence for each workload, or else the whole, that is slower than the limit."""
+    parts: list[tuple[str, Change | WorkloadChange]] = [
+        (subject(change, w), w) for w in change.workloads
     ]
-    for subject, one in slower or [(change.name, change)] * change.regressed:
-        slowdown, noise = (show(x, "share") for x in (one.slowdown_percent, one.noise_percent))
-        yield f"Regression: {subject} is {slowdown} slower, with {noise} of noise."
+    for name, part in parts or [("the whole", change)]:
+        if part.gate in (None, GATE_PASSED) or not part.slowdown_percent > (limit or 0):
+            continue
+        slowdown, noise = (show(n, "share") for n in (part.slowdown_percent, part.noise_percent))
+        if part.gate == GATE_FAILED:
+            yield f"Regression: {name} takes {slowdown} longer, with {noise} of noise."
+        elif part.slowdown_percent <= part.noise_percent and part.answer != INCONCLUSIVE:
+            yield (
+                f"Undecided: {name} takes {slowdown} longer, which is over the limit but within "
+                f"its {noise} of noise. More runs, with --repeats, narrow the noise."
+            )
 
 
 def fold_minor(minor: list[Change]) -> str:
-    speedups = [one.speedup_like_for_like for one in minor if one.speedup_like_for_like > 0]
-    ends = dict.fromkeys(figure(end(speedups, default=math.nan), "times") for end in (min, max))
+    speedups = [change.speedup_like_for_like for change in minor]
+    ends = dict.fromkeys(figure(end(speedups), "times") for end in (min, max))
     kernels = counted(len(minor), "other kernel")
     return f"{kernels} with under {MINOR_SHARE:.0%} of the time: {' to '.join(ends)}"
 
 
 def unmatched(pair: FilePair) -> Iterator[str]:
-    for side, kernels, matched in (
-        ("before", pair.only_before, {change.kernel for change in pair.kernels}),
-        ("after", pair.only_after, {change.kernel_after for change in pair.kernels}),
-    ):
-        if names := [
-            (name or "(unnamed)") + " (some of its shapes)" * (kernel in matched)
-            for kernel, name in kernels.items()
-        ]:
-            yield f"Unmatched {side}: {some_of(names)}."
-    if pair.only_before and pair.only_after:
-        yield "If a kernel was renamed, match it with --pair OLD=NEW."
-
-
-def about_times(pair: FilePair, shown: list[Change]) -> Iterator[str]:
-    if math.isnan(pair.total.speedup_time):
-        yield "A time is missing where a launch failed or has no gpu__time_duration.sum."
-    if any(map(cycles_disagree, shown)):
-        yield (
-            "Where time and cycles disagree and the launches are too short to show their clock, "
-            "trust the cycles."
-        )
+    for side, kernels in (("earlier", pair.only_before), ("later", pair.only_after)):
+        names = [
+            f"{'' if k.is_whole else 'some launches of '}`{k.name}` ({share_of_time(k.time_share)})"
+            for k in kernels
+        ]
+        if names and pair.kernels:
+            yield f"Only in the {side} run: {some_of(names)}."
 
 
 def pair_remarks(pair: FilePair, verbose: bool) -> Iterator[str]:
@@ -152,59 +181,78 @@ def pair_remarks(pair: FilePair, verbose: bool) -> Iterator[str]:
     if minor:
         yield f"{fold_minor(minor)} (see -v)."
     yield from unmatched(pair)
-    for number, change in enumerate(shown or [pair.total]):
-        if number < REMARKS_LISTED or verbose or change.gate in FAULTED:
-            yield from about_counts(change)
-            yield from map(printable, _what_else_changed(change))
-    for change in (*shown, pair.total):
-        yield from regressions(change)
-    yield from about_times(pair, shown)
+    for number, change in enumerate(shown):
+        if number < KERNELS_EXPLAINED or verbose or change.gate in (GATE_FAILED, UNDECIDED):
+            yield from _what_changed(change)
+        yield from cautions(change)
+
+
+def why_not_passed(pair: FilePair, limit: float | None) -> Iterator[str]:
+    """Yield the slowdowns behind the gate's result, which the pair's answer may not show."""
+    shown, _ = split_minor(pair, verbose=False)
+    if pair.total.gate not in (None, GATE_PASSED):
+        # With other kernels on each side, a kernel's own result is only one of the readings.
+        judged = (change for change in shown if change.gate == pair.total.gate)
+        troubles = [text for change in judged for text in gate_troubles(change, limit)]
+        yield from troubles[:NAMES_LISTED] or gate_troubles(pair.total, limit)
+        if more := len(troubles[NAMES_LISTED:]):
+            yield f"And {counted(more, 'more workload')} likewise."
+
+
+def answer_of(comparison: Comparison, pair: FilePair | None = None) -> list[str]:
+    """Give the headline and then why, for the whole comparison or for one pair of its files."""
+    total = pair.total if pair else comparison.total
+    pairs = [pair] if pair else comparison.pairs if has_one_pair(comparison) else []
+    limit = comparison.options.max_slowdown
+    return [
+        total.headline,
+        *total.explanation,
+        *(t for p in pairs for t in why_not_passed(p, limit)),
+    ]
 
 
 def gate_sentence(comparison: Comparison) -> str | None:
-    outcome, gate = comparison.outcome, f"The {comparison.gate.max_slowdown or 0:g}% slowdown gate"
-    has_failures = any(file.error for file in comparison.files)
-    if outcome == GATE_FAILED or (outcome == GATE_PASSED and not has_failures):
-        return f"{gate} {outcome}."
-    if outcome != TOO_NOISY or has_failures:
-        return f"{gate} could not be applied to everything." if outcome else None
-    changes = [one for pair in comparison.pairs for one in (*pair.by_time(), pair.total)]
-    noisy = [one for one in changes if one.gate == TOO_NOISY]
-    noises = [one.noise_percent for one in noisy]
-    noises += [workload.noise_percent for one in noisy for workload in one.workloads]
-    rest = " It passed for the rest." * any(one.gate == GATE_PASSED for one in changes)
-    return (
-        f"{gate} cannot tell for {some_of([one.name for one in noisy])}: the noise, up to "
-        f"{show(max(noises), 'share')}, is larger than the slowdown allowed.{rest} "
-        "No regression was shown; more runs, with --repeats, narrow the noise."
-    )
+    if comparison.gate is None:
+        return None
+    result = "is undecided" if comparison.gate == UNDECIDED else comparison.gate
+    if comparison.gate == GATE_PASSED and comparison.exit_code:
+        result = "found no regression, but the comparison failed for the errors above"
+    return f"The {comparison.options.max_slowdown:g}% slowdown gate {result}."
 
 
-def closing_remarks(comparison: Comparison, hint: str = " (see -v)") -> Iterator[str]:
+def closing_remarks(comparison: Comparison) -> Iterator[str]:
     for side, paths in (
-        ("before", comparison.unpaired_before),
-        ("after", comparison.unpaired_after),
+        ("earlier", comparison.unpaired_before),
+        ("later", comparison.unpaired_after),
     ):
         if paths:
-            yield f"Not compared, since only {side} has it: {some_of(paths)}."
-    if both := [path for one in comparison.pairs for path in one.paths if path in one.paths_after]:
+            yield f"Not compared, since only the {side} side has it: {some_of(paths)}."
+    if both := [
+        path for pair in comparison.pairs for path in pair.paths if path in pair.paths_after
+    ]:
         yield f"Both sides name the same file: {some_of(both)}."
+    report, wording = comparison.report, Wording(comparison.report)
+    if report.suppressed or report.baselined:
+        yield f"Findings: {report.tally()}."
+    yield from wording.exclusions()
+    yield from wording.omissions("")
     if sentence := gate_sentence(comparison):
         yield sentence
-    wording = Wording(comparison.report)
-    text = [
-        f"Comparison: {comparison.report.tally()}.",
-        *wording.exclusions(),
-        *wording.omissions(""),
-    ]
-    if idle := dict.fromkeys(entry.rule for file in comparison.files for entry in file.unchecked):
-        text.append(f"Could not check {', '.join(idle)}{hint}.")
-    if comparison.own_warnings:
-        text.append(
-            f"The profiles have {counted(comparison.own_warnings, 'warning')} of their own."
-        )
-    yield " ".join(text)
 
 
 def pair_title(pair: FilePair) -> str:
-    return f"{some_of(pair.paths)} -> {some_of(pair.paths_after)}"
+    return f"{some_of(pair.paths)}{ARROW}{some_of(pair.paths_after)}"
+
+
+def has_one_pair(comparison: Comparison) -> bool:
+    """Say whether the comparison's answer is that of its only pair of files."""
+    return len(comparison.pairs) == 1 and comparison.pairs[0].total.reason == comparison.reason
+
+
+def table_of(pair: FilePair, verbose: bool) -> tuple[list[str], list[list[str]]]:
+    """Give the headings and rows, less the columns that the files have nothing for."""
+    shown, _ = split_minor(pair, verbose)
+    rows = [row for change in shown for row in rows_of(change, verbose)]
+    headings = HEADINGS + VERBOSE_HEADINGS if verbose else HEADINGS
+    kept = [n for n in range(len(headings)) if any(row[n] not in ("", "-") for row in rows)]
+    return [headings[n] for n in kept], [[row[n] for n in kept] for row in rows]

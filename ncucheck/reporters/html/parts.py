@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import takewhile
 from pathlib import PurePath
 
+from ncucheck.base.formatting import split_code
 from ncucheck.base.intervals import PLUS_MINUS
 from ncucheck.base.version import __version__
 from ncucheck.model.report import Finding, tally_of
@@ -42,13 +43,22 @@ def plus_minus(text: str) -> str:
 
 
 def with_whole_flags(text: str) -> Html:
-    """A browser would break a line inside --kernel-name, after any of its hyphens."""
+    """Keep a browser from breaking a line inside --kernel-name, after any of its hyphens."""
     pieces = enumerate(FLAG.split(text))
     return joined(tag("span.flag", piece) if place % 2 else piece for place, piece in pieces)
 
 
+def prose(text: str) -> Html:
+    """Set one of ncucheck's sentences, with what it has in backticks as code."""
+    pieces = enumerate(split_code(text))
+    return joined(
+        tag("code.name", piece) if place % 2 else with_whole_flags(plus_minus(piece))
+        for place, piece in pieces
+    )
+
+
 def advice(*texts: str, tone: str = "") -> Html:
-    return joined(tag(f"p.advice.{tone}", with_whole_flags(text)) for text in texts if text)
+    return joined(tag(f"p.advice.{tone}", prose(text)) for text in texts if text)
 
 
 def badge(words: str, tone: str = "") -> Html:
@@ -56,7 +66,7 @@ def badge(words: str, tone: str = "") -> Html:
 
 
 def quiet(*texts: str) -> Html:
-    return joined(tag("p.quiet", text) for text in texts if text)
+    return joined(tag("p.quiet", prose(text)) for text in texts if text)
 
 
 def folded(title: Content, *contents: Content) -> Html:
@@ -73,7 +83,7 @@ def masthead(command: str, exit_code: int, headline: str, *contents: Content) ->
     return tag(
         "header",
         tag("p.maker", outcome, f" ncucheck {__version__} {command}"),
-        tag("h1", headline),
+        tag("h1", prose(headline)),
         contents,
     )
 
@@ -95,7 +105,7 @@ def reruns_of(findings: Iterable[Finding], planned: list[Rerun]) -> list[Rerun]:
 
 
 def finding_item(finding: Finding, headline: str, mark: Content = None, where: str = "") -> Html:
-    rest = [tag("p", with_whole_flags(text)) for text in (*finding.details, finding.remedy) if text]
+    rest = [tag("p", prose(text)) for text in (*finding.details, finding.remedy) if text]
     where = where or f"line {finding.line}" * bool(finding.line)
     origin = finding.rule + f", {where}" * bool(where)
     said = [mark, badge(finding.severity), " ", headline, " ", tag("code", origin)]
@@ -120,7 +130,7 @@ def listed_findings(
 
 
 def failure_item(cause: str, where: str) -> Html:
-    said = [badge("not checked", "error"), " ", with_whole_flags(cause), " ", tag("code", where)]
+    said = [badge("not checked", "error"), " ", prose(cause), " ", tag("code", where)]
     return tag("li.finding.is-error", tag("p.said", said))
 
 

@@ -1,0 +1,243 @@
+"""Pairs the workloads of a matched kernel, and says what a difference in launch counts means."""
+
+import math
+from collections import Counter
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from ncucheck.comparison.kernels import KernelMatch
+from ncucheck.model.comparison import REPEATS, SAME, SPLIT, UNKNOWN
+from ncucheck.model.result import MINOR_SHARE
+from ncucheck.quantities.core import quietly
+from ncucheck.quantities.workloads import (
+    gpu_of_each,
+    is_same_work,
+    same_counted_work,
+    shared_work_counts,
+)
+from ncucheck.uncertainty.timing import Sample, Timings, noise_percent, weighted_mean
+
+# Launches whose times are this close, or within their noise, take as long as each other.
+SAME_TIME_PERCENT = 5
+
+
+class Match(NamedTuple):
+    """One workload on the two sides."""
+
+    kernel: int  # the number of its KernelMatch
+    before: Sample
+    after: Sample
+    noise: float  # percent
+    launch_counts: str  # SAME, or what it means that they differ
+    # The later sum over the earlier, for its whole group: only the group's sums can be one job.
+    sum_ratio: float
+    is_pooled: bool = False
+    is_same_work: bool = False  # by what was counted
+
+    @property
+    def sides(self) -> tuple[Sample, Sample]:
+        return self.before, self.after
+
+
+class _Side:
+    """One side's launches in groups of one shape, GPU and counted work."""
+
+    def __init__(self, timings: Timings) -> None:
+        self.timings, q = timings, timings.q
+        with quietly():
+            self._group_of = same_counted_work(q).codes.tolist()
+        sizes = (np.fmax(q[name], 0).tolist() for name in ("grid_size", "block_size"))
+        self.shapes = list(zip(*sizes, gpu_of_each(q), strict=True))
+
+    def rows(self, kernels: list[str]) -> list[int]:
+        return sorted(row for kernel in kernels for row in self.timings.q.kernels[kernel].tolist())
+
+    def groups(self, rows: list[int]) -> list[Sample]:
+        groups: dict[int, list[int]] = {}
+        for row in rows:
+            groups.setdefault(self._group_of[row], []).append(row)
+        return list(map(self.timings.sample, groups.values()))
+
+    def pooled(self, groups: list[Sample]) -> Sample:
+        return self.timings.sample(sorted(row for group in groups for row in group.rows))
+
+    def in_rounds(self, rows: list[int]) -> Sample:
+        """Take several kernels as one job, done as many times as their launch counts allow."""
+        whole, runs = self.timings.sample(rows), self.timings.runs.count
+        rounds = max(math.gcd(*(round(sum(g.counts)) for g in self.groups(rows))) / runs, 1)
+        return whole._replace(launches=rounds, mean=whole.total / rounds)
+
+
+def _takes_as_long(before: Sample, after: Sample, noise: float = 0) -> bool:
+    return 100 * abs(math.log(after.mean / before.mean)) <= max(noise, SAME_TIME_PERCENT)
+
+
+class Matcher:
+    def __init__(self, before: Timings, after: Timings, launch_counts: str | None) -> None:
+        self._timings, self._stated = (before, after), launch_counts
+        self._old, self._new = _Side(before), _Side(after)
+
+    @cached_property
+    def _work_counts(self) -> list[tuple[list[float], list[float]]]:
+        old, new = (timings.q for timings in self._timings)
+        return [(old[name].tolist(), new[name].tolist()) for name in shared_work_counts(old, new)]
+
+    def _work(self, before: Sample, after: Sample) -> tuple[float, float] | None:
+        """Give each side's work in one run, by the most telling count that both have."""
+        for counts in self._work_counts:
+            old, new = (
+                weighted_mean(values, sample.rows, sample.counts)
+                * sum(sample.counts)
+                / side.runs.count
+                for values, sample, side in zip(counts, (before, after), self._timings, strict=True)
+            )
+            if old > 0 and new > 0:
+                return old, new
+        return None
+
+    def _is_same_each(self, before: Sample, after: Sample) -> bool | None:
+        """Say whether a launch does the same counted work; None if nothing was counted."""
+        work = self._work(before, after)
+        return work and is_same_work(work[0] / before.launches, work[1] / after.launches)
+
+    def _twins(self, old: list[Sample], new: list[Sample]) -> dict[int, int]:
+        """Pair the groups that have one, and only one, like them on the other side."""
+        by_shape: dict[object, list[int]] = {}
+        for place, group in enumerate(new):
+            by_shape.setdefault(self._new.shapes[group.rows[0]], []).append(place)
+        alike = [
+            (first, second)
+            for first, group in enumerate(old)
+            for second in by_shape.get(self._old.shapes[group.rows[0]], ())
+            if self._is_same_each(group, new[second]) is not False
+        ]
+        firsts, seconds = (Counter(pair[side] for pair in alike) for side in (0, 1))
+        return {a: b for a, b in alike if firsts[a] == seconds[b] == 1}
+
+    def _paired_groups(
+        self, old: list[Sample], new: list[Sample]
+    ) -> list[tuple[Sample, Sample, bool]]:
+        """Pair groups, each with whether it pools several. Some may be left without a partner."""
+        if len(old) == len(new) == 1:
+            return [(old[0], new[0], False)]
+        twins = self._twins(old, new)
+        pairs = [(old[a], new[b], False) for a, b in twins.items()]
+        if len(twins) == len(old) == len(new):
+            return pairs
+        if len(old) == len(new):
+            # A sweep whose grids or work all changed, unless its twins show that it only shifted.
+            is_shifted = any(a != b for a, b in twins.items())
+            if is_shifted and all(_takes_as_long(before, after) for before, after, _ in pairs):
+                return pairs
+            return [(before, after, False) for before, after in zip(old, new, strict=True)]
+        whole = self._old.pooled(old), self._new.pooled(new)
+        if math.isclose(whole[0].launches, whole[1].launches):
+            return [(*whole, True)]
+        left = [group for place, group in enumerate(old) if place not in twins]
+        right = [group for place, group in enumerate(new) if place not in twins.values()]
+        if left and right:
+            pairs.append((self._old.pooled(left), self._new.pooled(right), True))
+        return pairs
+
+    def _meaning(self, before: Sample, after: Sample) -> str:
+        """Say what the counted work makes of the launch counts."""
+        if math.isclose(before.launches, after.launches):
+            return SAME
+        if self._stated:
+            return self._stated
+        if self._is_same_each(before, after):
+            return REPEATS
+        work = self._work(before, after)
+        return SPLIT if work and is_same_work(*work) else UNKNOWN
+
+    def _by_time(
+        self, before: Sample, after: Sample, is_counted_alike: bool
+    ) -> tuple[list[tuple[Sample, Sample]], bool]:
+        """Split a pair of groups into the earlier side's workloads, and say if that pools them."""
+        old, new = self._timings
+        if len(before.rows) == len(after.rows) == 1:
+            return [(before, after)], False
+        if old.is_summary(before.rows) or new.is_summary(after.rows):  # a mean cannot be split
+            return [(before, after)], False
+        earlier, later = old.workloads(before.rows), new.workloads(after.rows)
+        scale = after.launches / before.launches
+        is_even = math.isclose(scale, 1)
+        in_order = list(zip(earlier, later, strict=True)) if len(earlier) == len(later) else []
+        if in_order and not is_even and all(_takes_as_long(*pair) for pair in in_order):
+            return in_order, False  # the same workloads, in any mix
+        sizes = [scale * workload.launches * new.runs.count for workload in earlier]
+        if all(math.isclose(size, round(size)) for size in sizes):
+            # The shortest launches meet the shortest, so that their order does not matter.
+            return list(zip(earlier, new.slices(after.rows, sizes), strict=True)), False
+        # Launches with the same counted work are one workload, however their times fall.
+        return (in_order, False) if in_order and not is_counted_alike else ([(before, after)], True)
+
+    def _matches(
+        self, number: int, before: Sample, after: Sample, is_pooled: bool, is_whole: bool
+    ) -> list[Match]:
+        meaning = self._meaning(before, after)
+        is_same = (meaning == SPLIT and not self._stated) or bool(self._is_same_each(before, after))
+        parts, is_mixed = [(before, after)], False
+        if meaning != SPLIT and not is_whole:
+            parts, is_mixed = self._by_time(before, after, is_same)
+        noises = [noise_percent(self._timings, *part) for part in parts]
+        # Work that is split makes each launch shorter, so launches that take as long are repeats.
+        timed = zip(parts, noises, strict=True)
+        if meaning == UNKNOWN and all(_takes_as_long(*part, noise) for part, noise in timed):
+            meaning = REPEATS
+        return [
+            Match(
+                number,
+                *part,
+                noise,
+                meaning,
+                after.total / before.total,
+                is_pooled or is_mixed,
+                is_same,
+            )
+            for part, noise in zip(parts, noises, strict=True)
+        ]
+
+    def match(self, kernels: list[KernelMatch]) -> list[Match]:
+        matches: list[Match] = []
+        for number, kernel in enumerate(kernels):
+            old, new = self._old.rows(kernel.before), self._new.rows(kernel.after)
+            if len(kernel.before + kernel.after) > 2:  # fused or split apart, so only sums compare
+                rounds = self._old.in_rounds(old), self._new.in_rounds(new)
+                matches += self._matches(number, *rounds, is_pooled=False, is_whole=True)
+                continue
+            for pair in self._paired_groups(self._old.groups(old), self._new.groups(new)):
+                matches += self._matches(number, *pair, is_whole=False)
+        if self._stated or self._is_same_mix(matches):
+            return matches
+        return [
+            m._replace(launch_counts=UNKNOWN) if m.launch_counts == REPEATS else m for m in matches
+        ]
+
+    def _is_same_mix(self, matches: list[Match]) -> bool:
+        """Say whether the sides are two captures of one program, and not two different programs."""
+        if all(match.launch_counts != REPEATS for match in matches):
+            return True
+        times = [sum(m.before.total for m in matches), sum(m.after.total for m in matches)]
+        by_scale: dict[float, float] = {}
+        main = []
+        for match in (match for match in matches if match.launch_counts != SPLIT):
+            share = max(match.before.total / times[0], match.after.total / times[1])
+            scale = round(match.after.launches / match.before.launches, 6)
+            by_scale[scale] = by_scale.get(scale, 0) + share
+            main += [match] if share >= MINOR_SHARE else []
+        if sum(by_scale.values()) - max(by_scale.values()) < MINOR_SHARE:
+            return True  # every count that matters is scaled alike
+        lengths = [timings.q.invocations.sum() / timings.runs.count for timings in self._timings]
+        return math.isclose(*lengths) or self._one_starts_the_other(main or matches)
+
+    def _one_starts_the_other(self, matches: list[Match]) -> bool:
+        orders = []
+        for side, timings in enumerate(self._timings):
+            rows = {row: match.kernel for match in matches for row in match.sides[side].rows}
+            if timings.is_summary(list(rows)):  # which keeps no order
+                return False
+            orders.append([rows[row] for row in sorted(rows) if row < timings.runs.starts[1]])
+        return all(first == second for first, second in zip(*orders, strict=False))

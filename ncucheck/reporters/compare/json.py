@@ -1,0 +1,34 @@
+"""A comparison as JSON."""
+
+from ncucheck.base.errors import ErrorCode
+from ncucheck.model.comparison import UNDECIDED, Comparison
+from ncucheck.model.result import NOT_CHECKED
+from ncucheck.reporters.check.json import content_of
+from ncucheck.reporters.compare.wording import gate_sentence
+from ncucheck.reporters.json_format import dumps
+
+
+def render(comparison: Comparison, verbose: bool = False) -> str:
+    pairs, content = comparison.pairs, content_of(comparison.report)
+    if comparison.exit_code == NOT_CHECKED and not content["error"]:
+        has_failed = any(pair.has_failed_run for pair in pairs)
+        content["error"] = comparison.total.headline
+        if comparison.gate == UNDECIDED:
+            content["error"] += f" {gate_sentence(comparison)}"
+        content["error_code"] = ErrorCode.RUN_FAILED if has_failed else ErrorCode.UNDECIDED
+    return dumps(
+        {
+            "answer": comparison.answer,
+            "reason": comparison.reason,
+            "gate": comparison.gate,
+            "total": comparison.total,
+            "totals": [pair.total for pair in pairs],
+            "kernels": comparison.kernels,
+            "workloads": comparison.workloads,
+            "only_before": [lone.kernel for pair in pairs for lone in pair.only_before],
+            "only_after": [lone.kernel for pair in pairs for lone in pair.only_after],
+            "unpaired_before": comparison.unpaired_before,
+            "unpaired_after": comparison.unpaired_after,
+            **content,
+        }
+    )
