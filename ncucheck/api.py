@@ -9,7 +9,7 @@ import os
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING, Unpack, cast
 
 from ncucheck.base.errors import UserError
 from ncucheck.base.patterns import WILDCARD
@@ -164,10 +164,11 @@ def verdict(
 
 
 def compare(
-    before: Sources,
-    after: Sources,
+    before: Sources | Iterable[Sources],
+    after: Sources | None = None,
     config: ConfigSource = None,
     *,
+    against: str | None = None,
     pairs: Names = (),
     kernels: Names = (),
     max_slowdown: float | None = None,
@@ -181,11 +182,13 @@ def compare(
 ) -> Comparison:
     """Say what changed between two files or loaded profiles, or two folders or lists of them.
 
+    Without `after`, `before` is a list of versions, oldest first; or one profile, whose kernels
+    are the versions; or with `against`, the paths to compare with a git commit.
     The keywords are the command's flags; `pairs` are renamed kernels, each as "OLD=NEW".
     A file that cannot be read does not raise: it has an `error` in `Comparison.files`.
     """
     from ncucheck.comparison import compare as comparing
-    from ncucheck.comparison.sides import Version
+    from ncucheck.comparison.versions import read_versions
     from ncucheck.model.comparison import CompareOptions
 
     settings = configure(config, **overrides)
@@ -198,14 +201,20 @@ def compare(
         matched_only=matched_only,
         total=total,
         repeats=repeats,
+        against=against,
         pairs=tuple(as_list(pairs)),
         kernels=tuple(as_list(kernels)),
     )
-    sides = _listed(before), _listed(after)
-    if all(STDIN in side for side in sides):
-        raise UserError("only one side can be read from standard input")
-    old, new = (Version(read_all(side, settings, progress), settings, options) for side in sides)
-    return comparing.compare(old, new, settings, options)
+    if after is not None:
+        given = [before, after]
+    else:
+        given = [before] if isinstance(before, str | os.PathLike | Profile) else list(before)
+    sources = [_listed(cast(Sources, version)) for version in given or [[]]]
+    if sum(STDIN in version for version in sources) > 1:
+        raise UserError("only one version can be read from standard input")
+    is_of_kernels = len(sources) == 1 and against is None
+    versions = read_versions(sources, settings, options, progress)
+    return comparing.compare(versions, settings, options, is_of_kernels)
 
 
 def export(paths: Sources, config: Config, *, progress: Tracker | None = None) -> Inputs:

@@ -14,7 +14,9 @@ from tests.support.paths import FIXTURES, ROOT
 from tests.support.profiles import fixture, write
 
 ADOPTION = (ROOT / "docs" / "adoption.md").read_text()
-HOOK, WORKFLOW, GITLAB = (block.split("```")[0] for block in ADOPTION.split("```yaml\n")[1:])
+HOOK, WORKFLOW, GITLAB, SLOWDOWN_WORKFLOW, SLOWDOWN_GITLAB = (
+    block.split("```")[0] for block in ADOPTION.split("```yaml\n")[1:]
+)
 GIT = ["git", "-c", "user.name=test", "-c", "user.email=test@example.invalid"]
 
 
@@ -103,6 +105,9 @@ def test_the_action_s_shell_steps(repository, tmp_path_factory):
     }
 
     def step(spec, **inputs):
+        inputs["PYTHON"] = sys.executable
+        if spec is check:
+            inputs = {"AGAINST": "", "COMPARE_ARGS": "", **inputs}
         assert set(spec["env"]) == set(inputs)
         environment = {
             **os.environ,
@@ -110,7 +115,7 @@ def test_the_action_s_shell_steps(repository, tmp_path_factory):
         }
         return run("bash", "-eo", "pipefail", "-c", spec["run"], check=False, env=environment)
 
-    assert step(install, PYTHON=sys.executable).returncode == 0
+    assert step(install).returncode == 0
     write("my runs/bad.csv", fixture("l2-hit-rate.csv"))
     write("good/warned.txt", fixture("small-grid.txt"))
     failed = step(check, PROFILE_PATHS="my runs\ngood/*.txt\n", EXTRA_ARGS="")
@@ -128,6 +133,16 @@ def test_the_action_s_shell_steps(repository, tmp_path_factory):
         assert done.returncode == status, done.stdout
     assert not Path("ran").exists()
 
+    write("timed/a.csv", fixture("roofline-after.csv"))
+    for command in ("init -q", "add timed", "commit -qm first"):
+        run(*GIT, *command.split())
+    write("timed/a.csv", fixture("roofline-before.csv"))
+    gate = {"PROFILE_PATHS": "timed", "EXTRA_ARGS": "", "COMPARE_ARGS": "--max-slowdown 5"}
+    assert step(check, **gate, AGAINST="HEAD").returncode == 1
+    assert "| gemm |" in (temp / "summary").read_text()
+    assert step(check, **gate, AGAINST="absent").returncode == 2
+    assert step(check, **gate).returncode == 0
+
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
@@ -135,7 +150,7 @@ def test_the_action_s_shell_steps(repository, tmp_path_factory):
     [
         ("github-actions", (ROOT / "action.yml").read_text()),
         ("github-workflows", WORKFLOW),
-        ("gitlab-ci", GITLAB),
+        ("gitlab-ci", GITLAB + SLOWDOWN_GITLAB),
     ],
     ids=["action", "workflow", "gitlab"],
 )
@@ -156,5 +171,5 @@ def test_the_example_workflow_passes_actionlint():
     run("git", "init", "-q")
     write("local/action.yml", (ROOT / "action.yml").read_text())  # so that its inputs are checked
     write(".github/workflows/a.yml", WORKFLOW)
-    write(".github/workflows/b.yml", WORKFLOW.replace("OWNER/ncucheck@COMMIT", "./local"))
+    write(".github/workflows/b.yml", SLOWDOWN_WORKFLOW.replace("OWNER/ncucheck@COMMIT", "./local"))
     assert run("actionlint").stdout == ""

@@ -6,6 +6,7 @@ They are fixed parts of the formats. The writers take them from here, and no mes
 import re
 
 JUNIT_NAME = "ncucheck"
+PAGE_TITLE_START = "<title>ncucheck"
 METHODS_START = "Profiled with NVIDIA Nsight Compute"
 MARK = re.compile(
     rf'<testsuites name="{JUNIT_NAME}"'

@@ -30,7 +30,7 @@ class Known(NamedTuple):
 def _places(report: Report, baseline: Path) -> dict[str, str]:
     """Each file's path from the baseline's folder."""
     folder = real_path(baseline).parent
-    return {file.path: relative_path(file.path, folder) for file in report.files}
+    return {file.path: relative_path(file.place, folder) for file in report.files}
 
 
 def _read(path: Path) -> dict[Key, Known]:

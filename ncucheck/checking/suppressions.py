@@ -24,7 +24,7 @@ def without_suppressed(report: Report, config: Config) -> Report:
     used: set[Suppression] = set()
     reached: set[Suppression] = set()
     for file in (file for file in report.files if file.launches):
-        relative = relative_path(file.path, root)
+        relative = relative_path(file.place, root)
         entries = [one for one in suppressions if not one.path or path_matches(relative, one.path)]
         reached.update(() if file.is_cut_off else entries)
         for finding in findings.get(file.path, ()):

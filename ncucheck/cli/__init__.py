@@ -4,6 +4,7 @@ import io
 import os
 import re
 import sys
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import Annotated, Any
 
@@ -14,19 +15,18 @@ from ncucheck.base.errors import ErrorCode, UserError, did_you_mean
 from ncucheck.base.formatting import printable
 from ncucheck.base.version import __version__
 from ncucheck.cli import check, compare, export, metrics, peak, roofline, rules, verdict
+from ncucheck.cli.outputs import withdraw_pages
 from ncucheck.model.result import NOT_CHECKED
 from ncucheck.reporters.json_format import dumps
 
 PIPE_CLOSED = 141  # as a shell reports SIGPIPE; never 0, since findings may have gone unseen
 
 
-def _asks_for_json(args: list[str]) -> bool:
-    """Told from the bare words, since the failure may be that they cannot be parsed."""
+def _values_of(flag: str, args: list[str]) -> list[str]:
+    """Find a flag's values in the bare words, which it may be impossible to parse."""
     words = args[: args.index("--")] if "--" in args else args
-    joined = [
-        f"{word}={after}" if word == "--format" else word for word, after in pairwise([*words, ""])
-    ]
-    return [word for word in joined if word.startswith("--format=")][-1:] == ["--format=json"]
+    joined = [f"{word}={after}" if word == flag else word for word, after in pairwise([*words, ""])]
+    return [word.partition("=")[2] for word in joined if word.startswith(f"{flag}=")]
 
 
 def _prepare_stdout() -> None:
@@ -49,6 +49,7 @@ class CheckByDefault(TyperGroup):
 
     is_json = False
     mistyped: str | None = None
+    outputs: Sequence[str] = ()
 
     def main(self, *args: Any, **settings: Any) -> Any:
         _prepare_stdout()
@@ -62,10 +63,12 @@ class CheckByDefault(TyperGroup):
             if is_word and (hint := did_you_mean(args[0].lower(), self.commands)):
                 self.mistyped = f"{args[0]!r} is neither a command nor a file{hint}"
             args = ["check", *args]
-        self.is_json = _asks_for_json(args)
+        self.is_json = _values_of("--format", args)[-1:] == ["json"]
+        self.outputs = _values_of("--output", args)
         return super().parse_args(ctx, args)
 
     def invoke(self, ctx: Any) -> Any:
+        withdraw_pages(self.outputs, "It did not finish.")  # a job may be killed at any time
         try:
             if self.mistyped:
                 raise UserError(self.mistyped)
@@ -87,15 +90,16 @@ class CheckByDefault(TyperGroup):
                 _abandon_stdout()
         except Exception as error:  # a bad flag, which typer words, or a bug
             if worded := getattr(error, "format_message", None):
-                self._print_as_json(worded(), ErrorCode.USAGE)
+                self._report_failure(worded(), ErrorCode.USAGE)
             else:
-                self._print_as_json(f"internal error ({error!r})", ErrorCode.INTERNAL)
+                self._report_failure(f"internal error ({error!r})", ErrorCode.INTERNAL)
             raise
         print(f"ncucheck: error: {printable(cause)}", file=sys.stderr)
-        self._print_as_json(cause, code)
+        self._report_failure(cause, code)
         raise typer.Exit(NOT_CHECKED)
 
-    def _print_as_json(self, cause: str, code: ErrorCode) -> None:
+    def _report_failure(self, cause: str, code: ErrorCode) -> None:
+        withdraw_pages(self.outputs, cause)
         try:
             print(
                 dumps({"error": cause, "error_code": code}) if self.is_json else "",

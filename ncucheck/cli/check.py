@@ -65,7 +65,7 @@ def check(
         skip_foreign=skip_foreign,
     )
     with DelayedBar() as bar:
-        if outputs.has_page:
+        if outputs.has(HTML):
             overview = api.overview(paths, config, progress=bar.over, **given)
             report = overview.report
         else:

@@ -9,13 +9,18 @@ from typer import Argument, Option
 
 from ncucheck import api
 from ncucheck.cli import options
-from ncucheck.cli.options import ProseFormat
-from ncucheck.cli.outputs import Outputs, Specs, print_failures, protect_inputs
+from ncucheck.cli.outputs import Outputs, print_failures, protect_inputs
 from ncucheck.cli.progress import DelayedBar
 from ncucheck.config.config import Config
 from ncucheck.config.protection import refuse_repeats
+from ncucheck.reporters.compare import PICTURES, render, render_file
+from ncucheck.reporters.html import plot_extra
 
-SIDE = "A file, a folder or a quoted pattern."
+VERSIONS = (
+    "Oldest first; each a file, a folder or a quoted pattern. With only one, its kernels are the "
+    "versions."
+)
+Format = StrEnum("Format", ["text", "json", "markdown", "latex", "csv"])
 
 
 class LaunchCounts(StrEnum):
@@ -26,8 +31,10 @@ class LaunchCounts(StrEnum):
 @options.takes_config(*options.SELECTING, *options.FAILING, *options.READING)
 def compare(
     config: Config,
-    before: Annotated[str, Argument(metavar="BEFORE", help=SIDE)],
-    after: Annotated[str, Argument(metavar="AFTER", help=SIDE)],
+    versions: Annotated[list[str], Argument(metavar="VERSION...", help=VERSIONS)],
+    against: Annotated[
+        str | None, Option(metavar="REF", help="Compare the paths with this git commit's.")
+    ] = None,
     pair: Annotated[
         list[str] | None, Option(metavar="OLD=NEW", help="Match a renamed kernel.")
     ] = None,
@@ -52,21 +59,25 @@ def compare(
         LaunchCounts | None,
         Option(help="Whether more launches are more repeats, or one job in more parts."),
     ] = None,
-    output_format: options.Prose = ProseFormat.text,
-    output: Specs = None,
+    output_format: Annotated[Format, Option("--format", help="Output format.")] = Format.text,
+    output: Annotated[
+        list[str] | None,
+        Option(metavar="FORMAT:PATH", help="Also write a file; FORMAT may be html, svg or png."),
+    ] = None,
     verbose: options.Verbose = False,
 ) -> None:
-    """Say whether the later profile is faster or slower, and what changed."""
-    from ncucheck.reporters.compare import render
+    """Say whether each version is faster or slower than the last, and what changed."""
     from ncucheck.reporters.compare.text import as_text
 
-    outputs = Outputs(output, ProseFormat)
+    outputs = Outputs(output, [*Format, *PICTURES])
+    if outputs.has(*PICTURES):
+        plot_extra.require_plot_extra()
     refuse_repeats(outputs.paths)
     with DelayedBar() as bar:
         result = api.compare(
-            before,
-            after,
-            config,
+            versions,
+            config=config,
+            against=against,
             pairs=pair or (),
             kernels=kernel or (),
             matched_only=matched_only,
@@ -80,9 +91,9 @@ def compare(
     protect_inputs(outputs.paths, result.files, config)
     print_failures(result.report.files)
 
-    outputs.write(lambda name: render(name, result, verbose))
+    outputs.write(lambda name: render_file(name, result, verbose))
     if output_format != "text":
         sys.stdout.write(render(output_format, result, verbose))
-    elif result.pairs:
+    elif any(step.pairs for step in result.steps) or not any(f.error for f in result.files):
         sys.stdout.write(as_text(result, options.terminal_style(verbose)))
     raise typer.Exit(result.exit_code)

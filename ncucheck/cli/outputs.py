@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -9,6 +10,7 @@ from typer import Option
 
 from ncucheck.base.documents import write_whole
 from ncucheck.base.errors import UserError
+from ncucheck.base.own_output import PAGE_TITLE_START
 from ncucheck.config.config import Config
 from ncucheck.config.protection import refuse_to_overwrite
 from ncucheck.model.files import FileResult
@@ -27,9 +29,11 @@ class Outputs:
         names = [*formats, HTML]
         self._targets = [_target(spec, names) for spec in specs or ()]
         self.paths = [path for _, path in self._targets]
-        self.has_page = any(name == HTML for name, _ in self._targets)
 
-    def write(self, render: Callable[[str], str]) -> None:
+    def has(self, *formats: str) -> bool:
+        return any(name in formats for name, _ in self._targets)
+
+    def write(self, render: Callable[[str], str | bytes]) -> None:
         """Every format is made before any is written, since making one may fail."""
         contents = {name: render(name) for name in dict.fromkeys(n for n, _ in self._targets)}
         for name, path in self._targets:
@@ -52,3 +56,19 @@ def print_failures(files: Iterable[FileResult]) -> None:
 def protect_inputs(outputs: list[Path], files: Iterable[FileResult], config: Config) -> None:
     """Call this after the run, which alone shows which of a folder's files are profiles."""
     refuse_to_overwrite(outputs, [file.path for file in files if not file.skipped], config)
+
+
+def withdraw_pages(specs: Iterable[str], cause: str) -> None:
+    """Replace the pages of an earlier run, so that CI cannot publish one that says "Passed"."""
+    for name, _, path in (spec.partition(":") for spec in specs):
+        # Only ncucheck's own page is replaced, since the path may be a mistake for an input's.
+        with suppress(OSError, UserError):
+            if name == HTML and Path(path).is_file() and _is_own_page(Path(path)):
+                from ncucheck.reporters.html.parts import failure_page
+
+                write_whole(Path(path), failure_page(cause))
+
+
+def _is_own_page(path: Path) -> bool:
+    with path.open("rb") as file:
+        return PAGE_TITLE_START.encode() in file.read(1000)

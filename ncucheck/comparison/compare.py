@@ -1,24 +1,30 @@
-"""Compares two versions of a program: pairs their files, and gathers one result."""
+"""Compares a series of versions, of which two are the shortest, and gathers one result."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
-from ncucheck.base.errors import ErrorCode, InputError, UserError
+from ncucheck.base.errors import ErrorCode, UserError
 from ncucheck.checking.checker import empty_report, unmet_requirement, without_known
-from ncucheck.comparison.files import match_files, total_of
-from ncucheck.comparison.kernels import renames_between
-from ncucheck.comparison.pair import PairComparer
-from ncucheck.comparison.sides import Side, Version
+from ncucheck.comparison.kernels import chained, renames_between
+from ncucheck.comparison.links import Link
+from ncucheck.comparison.speedup import worst_gate
+from ncucheck.comparison.steps import steps_of
+from ncucheck.comparison.versions import Version
 from ncucheck.config.config import Config
 from ncucheck.model.comparison import CompareOptions, Comparison
 from ncucheck.model.files import FileResult
 from ncucheck.model.report import Finding
 from ncucheck.nsight.kernel_names import kernel_matches
 from ncucheck.reruns.planning import with_reruns
+from ncucheck.verdicts.methods import method_sentences, setup_of
 
 
-def _check_choices(sides: Sequence[tuple[Side, Side]], options: CompareOptions) -> None:
+def _check_choices(links: Sequence[Link], options: CompareOptions) -> None:
     """Refuse a --pair or --kernel that applies to none of the files."""
+    sides = [pair for link in links for pair in link.sides]
+    if not sides or any(link.unusable_pairs for link in links):
+        return
     usable = {
         rename for old, new in sides for rename in renames_between(old.q, new.q, options.pairs)
     }
@@ -31,19 +37,15 @@ def _check_choices(sides: Sequence[tuple[Side, Side]], options: CompareOptions) 
             raise UserError(f"no kernel matches {pattern}", ErrorCode.NOTHING_TO_CHECK)
 
 
-def _own_errors(versions: Sequence[Version]) -> list[Finding]:
-    """List each profile's own errors once, though a file may be on both sides."""
-    findings = (f for v in versions for found in v.assessments.values() for f in found.findings)
+def _each_once(findings: Iterable[Finding]) -> list[Finding]:
+    """Drop the copies that come of a file's being in several versions or links."""
     return list({(f.path, f.rule, f.kernel, f.message): f for f in findings}.values())
 
 
-def _files(
-    versions: Sequence[Version],
-    across: dict[str, FileResult],
-    errors: dict[str, InputError],
-    config: Config,
-) -> list[FileResult]:
+def _files(versions: Sequence[Version], links: Sequence[Link], config: Config) -> list[FileResult]:
     """Give each file once, with the comparing rules that ran on it as the later side."""
+    across = {c.across.result.path: c.across.result for link in links for c in link.comparers}
+    errors = {path: error for link in links for path, error in link.matching.errors.items()}
     files: dict[str, FileResult] = {}
     for file in (file for version in versions for file in version.files):
         rules = across.get(file.path, FileResult(file.path))
@@ -57,46 +59,50 @@ def _files(
     return list(files.values())
 
 
-def compare(before: Version, after: Version, config: Config, options: CompareOptions) -> Comparison:
-    matching = match_files(before, after, options.repeats)
-    candidates = [(before.side(old), after.side(new)) for old, new in matching.pairs]
-    sides = [(old, new) for old, new in candidates if old and new]
-    if not candidates and not any(file.error for file in before.files + after.files):
-        raise UserError(
-            "no file has a partner of the same name on the other side; "
-            "if each side holds runs of one program, give --repeats"
-        )
-    if len(sides) == len(candidates) > 0:
-        _check_choices(sides, options)
-    # Among several files, --kernel picks those that have the kernel.
-    comparers = [
-        PairComparer(*pair, config, options)
-        for pair in sides
-        if pair[0].q.kernels or pair[1].q.kernels
-    ]
-    own_errors = _own_errors([before, after])
-    across = {comparer.across.result.path: comparer.across.result for comparer in comparers}
+def compare(
+    versions: Sequence[Version],
+    config: Config,
+    options: CompareOptions,
+    is_of_kernels: bool = False,
+) -> Comparison:
+    """Compare each version with the one before it, and with the first."""
+    to_last = [Link(old, new, config, options) for old, new in pairwise(versions)]
+    _check_choices(to_last, options)
+    through = replace(options, pairs=chained(options.pairs))
+    to_first = [to_last[0], *(Link(versions[0], new, config, through) for new in versions[2:])]
+    links = list(dict.fromkeys([*to_first, *to_last]))
+    own_errors = _each_once(
+        f for version in versions for found in version.assessments.values() for f in found.findings
+    )
     report = replace(
         empty_report(config),
-        files=_files([before, after], across, matching.errors, config),
-        findings=[f for comparer in comparers for f in comparer.across.findings] + own_errors,
-        passed_over=before.inputs.passed_over + after.inputs.passed_over,
+        files=_files(versions, links, config),
+        findings=[finding for link in links for finding in link.findings] + own_errors,
+        passed_over=list(dict.fromkeys(p for v in versions for p in v.inputs.passed_over)),
     )
     report = replace(without_known(report, config), unused_suppressions=[])
-    standing = {id(finding) for finding in report.findings}
-    pairs = [c.result([f for f in c.across.findings if id(f) in standing]) for c in comparers]
-    compared = {id(finding) for comparer in comparers for finding in comparer.across.findings}
-    unread = {file.path for file in report.files if file.error}
-    lone = [path for path in matching.only_before + matching.only_after if path not in unread]
-    unread_count = (
-        len(candidates) - len(sides) + len(matching.only_before + matching.only_after) - len(lone)
-    )
+    results = {link: link.result(report) for link in links}
+    over_last, over_first = ([results[link] for link in row] for row in (to_last, to_first))
+    # The gate judges each step and the whole. The other links only fill a column of the table.
+    judged = [*over_last, over_first[-1]]
+    compared = {id(finding) for link in links for finding in link.findings}
+    own_errors = [finding for finding in report.findings if id(finding) not in compared]
+    findings = _each_once(finding for result in judged for finding in result.findings)
     return Comparison(
-        with_reruns(report),
-        options,
-        pairs,
-        total_of(pairs, unread_count, 0 if options.matched_only else len(lone), options),
-        matching.only_before,
-        matching.only_after,
-        any(report.fails_on(f) for f in report.findings if id(f) not in compared),
+        report=with_reruns(replace(report, findings=findings + own_errors)),
+        options=options,
+        pairs=over_first[-1].pairs,
+        total=over_first[-1].total,
+        gate=worst_gate(result.total.gate for result in judged),
+        steps=steps_of(versions, over_last, over_first, options),
+        method_sentences=method_sentences(
+            (path, setup_of(side.q, side.q.kernels))
+            for version in versions
+            for side in version.sides
+            for path in side.paths
+        ),
+        is_of_kernels=is_of_kernels,
+        unpaired_before=to_first[-1].matching.only_before,
+        unpaired_after=to_first[-1].matching.only_after,
+        has_own_error=any(map(report.fails_on, own_errors)),
     )

@@ -10,8 +10,8 @@ from ncucheck.base.formatting import counted, listed
 from ncucheck.comparison.explaining import plain_reason
 from ncucheck.comparison.pair import open_change
 from ncucheck.comparison.results import least_sure
-from ncucheck.comparison.sides import Version
 from ncucheck.comparison.speedup import Estimate, ratio, summed, worst_gate
+from ncucheck.comparison.versions import Version
 from ncucheck.model.comparison import (
     FASTER,
     INCONCLUSIVE,
@@ -32,7 +32,7 @@ class FileMatching(NamedTuple):
     errors: dict[str, InputError]  # by path
 
 
-def match_files(before: Version, after: Version, repeats: bool) -> FileMatching:
+def match_files(before: Version, after: Version, options: CompareOptions) -> FileMatching:
     errors: dict[str, InputError] = {}
 
     def profiles(files: dict[Path, FileResult], other: dict[Path, FileResult]) -> dict[Path, str]:
@@ -45,8 +45,8 @@ def match_files(before: Version, after: Version, repeats: bool) -> FileMatching:
 
     old = profiles(before.by_relative_name, after.by_relative_name)
     new = profiles(after.by_relative_name, before.by_relative_name)
-    are_folders = before.inputs.folder and after.inputs.folder
-    if repeats or (len(old) == len(new) == 1 and not are_folders):
+    pairs_by_name = options.against or (before.inputs.folder and after.inputs.folder)
+    if (options.repeats and old and new) or (len(old) == len(new) == 1 and not pairs_by_name):
         return FileMatching([(list(old.values()), list(new.values()))], [], [], errors)
     return FileMatching(
         [([path], [new[name]]) for name, path in old.items() if name in new],
@@ -80,9 +80,8 @@ def total_of(
     tally = _tally(totals, unread, unpaired)
     advice = ["To leave out the files with no partner, pass --matched-only."] if unpaired else []
     if not totals:
-        return open_change(
-            tally if unread + unpaired > 1 else "a file could not be read", advice, options
-        )
+        is_one_unread = (unread, unpaired) == (1, 0)
+        return open_change("a file could not be read" if is_one_unread else tally, advice, options)
     # Each file weighs by the earlier side's time that its speed-up is for.
     weights = [t.time_before * (1 if options.total else t.time_share) for t in totals]
     estimate = summed(

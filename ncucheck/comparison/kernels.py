@@ -60,6 +60,15 @@ def renames_between(before: Quantities, after: Quantities, renames: Sequence[str
     ]
 
 
+def chained(renames: Sequence[str]) -> tuple[str, ...]:
+    """Add a=c wherever a series has a=b and then b=c."""
+    names = [OLD_FROM_NEW.split(rename, 1) for rename in renames if OLD_FROM_NEW.search(rename)]
+    found: list[list[str]] = []
+    for old, new in names:
+        found += [[old, new], *([first, new] for first, last in found if last == old)]
+    return tuple(dict.fromkeys(map("=".join, found)))
+
+
 def _are_other_instances(old: str, new: str) -> bool:
     """Say whether two names are of one template with other types. ncu may cut a name short."""
     is_whole = all("<" in name and not name.endswith("..") for name in (old, new))

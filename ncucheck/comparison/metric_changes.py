@@ -181,7 +181,10 @@ def _sizes(tracked: Tracked, old: _Values, new: _Values, times: Floats) -> Float
 
 
 def _ranked(sized: list[tuple[float, MetricChange]]) -> list[MetricChange]:
-    return [change for _, change in sorted(sized, key=lambda entry: -entry[0])]
+    """Put the largest first. The L2 hit rates move together, so all but one go behind the rest."""
+    changes = [change for _, change in sorted(sized, key=lambda entry: -entry[0])]
+    repeats = [c for c in changes if c.metric in (L2_RATE, RECOMPUTED, READ_RATE)][1:]
+    return sorted(changes, key=lambda change: (not change.has_moved, change in repeats))
 
 
 def metric_changes(sides: tuple[Side, Side], matches: Sequence[Match]) -> list[list[MetricChange]]:

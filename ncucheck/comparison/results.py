@@ -26,7 +26,7 @@ from ncucheck.quantities.workloads import gpu_of_each
 from ncucheck.uncertainty.timing import Sample
 
 
-def _as_count(launches: float) -> float:
+def as_count(launches: float) -> float:
     """Keep a whole number whole in JSON. Repeated runs may differ, and give a mean."""
     return round(launches) if math.isclose(launches, round(launches)) else round(launches, 2)
 
@@ -95,8 +95,8 @@ class ResultBuilder:
             kernel_after=kernel.after[0],
             grid_size=_only_value({self._grids[0][row] for row in match.before.rows}),
             grid_size_after=_only_value({self._grids[1][row] for row in match.after.rows}),
-            launches_before=_as_count(match.before.launches),
-            launches_after=_as_count(match.after.launches),
+            launches_before=as_count(match.before.launches),
+            launches_after=as_count(match.after.launches),
             time_before=match.before.mean,
             time_after=match.after.mean,
             speedup_like_for_like=estimate.speedup,
@@ -122,10 +122,10 @@ class ResultBuilder:
         return {
             "path": self._sides[0].paths[0],
             "path_after": self._sides[1].paths[0],
-            "launches_before": _as_count(
+            "launches_before": as_count(
                 sum(sum(s.counts) for s in samples[0]) / self._sides[0].runs.count
             ),
-            "launches_after": _as_count(
+            "launches_after": as_count(
                 sum(sum(s.counts) for s in samples[1]) / self._sides[1].runs.count
             ),
             "time_before": old,
@@ -183,7 +183,7 @@ class ResultBuilder:
         before, after = self._sides
         for kernel in (kernel for kernel in self._kernels if kernel.is_guess):
             old, new = before.quoted(kernel.before[0]), after.quoted(kernel.after[0])
-            if old != new:
+            if old != new and before.paths != after.paths:  # in one file, the user paired them
                 yield f"{new} is taken to be {old}, renamed."
         for change in (change for change in kernels if not change.is_minor):
             if change.launch_counts == SPLIT:

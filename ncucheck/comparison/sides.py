@@ -1,37 +1,17 @@
-"""One side of a comparison: its files, checked by themselves, and the runs to compare."""
+"""One side of a comparison: the launches of one profile, or of several runs."""
 
-import os
-from collections.abc import Sequence
-from dataclasses import replace
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
 
-from ncucheck.base.errors import ErrorCode, InputError, collecting
-from ncucheck.checking.assessment import Assessment, assess, quantities_of
 from ncucheck.config.config import Config
-from ncucheck.model.comparison import CompareOptions
-from ncucheck.model.files import FileResult, Inputs
-from ncucheck.model.profile import Profile
 from ncucheck.model.report import Remark
 from ncucheck.quantities.core import quietly
 from ncucheck.quantities.run.launch import DURATIONS
-from ncucheck.quantities.workloads import WORK_COUNTS
 from ncucheck.uncertainty.runs import Runs
 from ncucheck.uncertainty.timing import Timings
 from ncucheck.verdicts.applicable_findings import CAUTION, ApplicableFindings, Doubt
 from ncucheck.verdicts.grading import GradedMetric, LaunchGroups
-
-# Comparing reads these on both sides, and an unreadable value must be blamed on its own file.
-COMPARED = (
-    *WORK_COUNTS,
-    "dram_throughput",
-    "sm_throughput",
-    "writes_results",
-    "dram_peak",
-    "dram_clock",
-)
 
 
 class Side:
@@ -65,14 +45,20 @@ class Side:
             doubts = self._findings.on_metric(self.runs.workloads, metric)
         return [doubt for doubt in doubts if doubt.weights.max() >= CAUTION]
 
-    def time_cautions(self, rows: list[int]) -> list[Remark]:
-        """List the warnings and errors that bear on some launches' times, one for each rule."""
+    def time_cautions(self, rows: list[int], least_share: float = 0) -> list[Remark]:
+        """List the warnings and errors that bear on some launches' times, one for each rule.
+
+        One counts if it bears on `least_share` of their time.
+        """
         cautions = []
         for doubt in self._time_doubts:
-            workloads = (int(self.runs.workloads.codes[row]) for row in rows)
-            workload = next((n for n in workloads if doubt.weights[n] >= CAUTION), None)
-            if workload is not None:
-                cautions.append(Remark(doubt.reason(workload).text, doubt.rule))
+            workloads = self.runs.workloads.codes[rows]
+            is_doubted = doubt.weights[workloads] >= CAUTION
+            times = np.nan_to_num(self.q["duration"][rows])
+            if is_doubted.any() and times[is_doubted].sum() >= least_share * times.sum():
+                cautions.append(
+                    Remark(doubt.reason(int(workloads[is_doubted][0])).text, doubt.rule)
+                )
         return cautions
 
     @cached_property
@@ -91,60 +77,14 @@ class Side:
         rows = np.flatnonzero(np.isnan(self.timings.times) & self.q.included)
         return self.quoted(self.q.launches[rows[0]].kernel) if rows.size else None
 
+    def has_the_values_of(self, other: "Side") -> bool:
+        mine, theirs = self.q.profile, other.q.profile
+        return list(self.q.kernels) == list(other.q.kernels) and np.array_equal(
+            mine.cells.values, theirs.cells.values, equal_nan=True
+        )
+
     def name_of(self, kernel: str) -> str:
         return self.runs.names[kernel] or "(unnamed)"
 
     def quoted(self, kernel: str) -> str:
         return f"`{self.name_of(kernel)}`"
-
-
-class Version:
-    """All the files of one version of a program."""
-
-    def __init__(self, inputs: Inputs, config: Config, options: CompareOptions) -> None:
-        self.inputs, self._config, self._options = inputs, config, options
-        self.assessments: dict[str, Assessment] = {}
-        self._sides: dict[tuple[str, ...], Side] = {}
-        errors: dict[str, InputError] = {}
-        files = {file.path: file for file in inputs.files}
-        for profile in inputs.profiles:
-            with collecting(errors, profile.path):
-                self.assessments[profile.path] = self._assessed(profile, files[profile.path])
-        self.files = [
-            self.assessments[file.path].result if file.path in self.assessments else file
-            for file in inputs.with_errors(errors).files
-        ]
-        self._unusable = {file.path for file in self.files if file.error or file.skipped}
-
-    def _assessed(self, profile: Profile, file: FileResult) -> Assessment:
-        config = self._config
-        if not any(config.includes_kernel(launch.kernel) for launch in profile.launches):
-            raise InputError(
-                "the config excludes every kernel in it", code=ErrorCode.NOTHING_TO_CHECK
-            )
-        q = quantities_of(profile, config, self._options.kernels)
-        for name in COMPARED:
-            q[name]
-        assessment = assess(q, config.active_rules(), file, errors_only=True)
-        if not self._options.kernels:
-            return assessment
-        excluded = sum(not config.includes_kernel(launch.kernel) for launch in profile.launches)
-        return replace(assessment, result=replace(assessment.result, excluded_launches=excluded))
-
-    def side(self, paths: Sequence[str]) -> Side | None:
-        """Take some files as runs of one program; None if one of them cannot be used."""
-        if not paths or not self._unusable.isdisjoint(paths):
-            return None
-        if (key := tuple(paths)) not in self._sides:
-            runs = Runs([self.assessments[path].quantities for path in paths])
-            self._sides[key] = Side(runs, self._config, self._options.noise_floor)
-        return self._sides[key]
-
-    @cached_property
-    def by_relative_name(self) -> dict[Path, FileResult]:
-        places = [Path(file.path).absolute() for file in self.files]
-        if self.inputs.folder:
-            root = Path(self.inputs.folder).absolute()
-        else:
-            root = Path(os.path.commonpath([place.parent for place in places] or "."))
-        return {at.relative_to(root): file for at, file in zip(places, self.files, strict=True)}

@@ -27,7 +27,6 @@ class Suppression:
 
 
 # The quantity that carries each expectation to the rules.
-# A quantity that carries each expectation to the rules.
 STATED_AS = {
     "gpu": "expected_gpu",
     "sm_count": "expected_sm_count",

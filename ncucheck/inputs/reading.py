@@ -1,6 +1,7 @@
 """Reads the files of a survey, and accounts for those that it cannot."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,13 +23,11 @@ class Input(NamedTuple):
     profile: Profile | None = None
 
 
-def _read(candidate: Candidate, config: Config, progress: Progress | None) -> Input:
+def read_one(candidate: Candidate, config: Config, read: Callable[[], Profile]) -> Input:
     path, cut = candidate.path, None
     may_skip = config.skip_foreign or candidate.is_from_folder
     try:
-        profile = candidate.profile or read_profile(
-            path, config.decimal, progress, config.time_unit
-        )
+        profile = candidate.profile or read()
     except CutOff as error:
         profile, cut = error.profile, error
     except InputError as error:
@@ -47,7 +46,8 @@ def read_each(found: Survey, config: Config, progress: Tracker | None = None) ->
     paths = [candidate.path for candidate in found.candidates if not candidate.profile]
     advance = progress(paths) if progress else None
     for candidate in found.candidates:
-        yield _read(candidate, config, advance)
+        read = partial(read_profile, candidate.path, config.decimal, advance, config.time_unit)
+        yield read_one(candidate, config, read)
 
 
 def without_profiles(found: Survey, files: Sequence[FileResult]) -> list[str]:

@@ -33,6 +33,7 @@ class CompareOptions:
     matched_only: bool = False
     total: bool = False
     repeats: bool = False
+    against: str | None = None  # a git ref
     pairs: tuple[str, ...] = ()  # each as OLD=NEW
     kernels: tuple[str, ...] = ()
 
@@ -98,6 +99,10 @@ class WorkloadChange:
     rows_before: list[int] = field(repr=False, metadata=INTERNAL)
     rows_after: list[int] = field(repr=False, metadata=INTERNAL)
 
+    @property
+    def time_moved(self) -> float:
+        return abs(self.time_before * self.launches_before * self.slowdown_percent / 100)
+
 
 @dataclass(frozen=True)
 class Change:
@@ -143,6 +148,11 @@ class Change:
         return share < MINOR_SHARE and self.gate != GATE_FAILED
 
     @property
+    def time_moved(self) -> float:
+        """The time that was gained or lost, in ns."""
+        return abs(self.time_before * self.slowdown_percent / 100)
+
+    @property
     def headline(self) -> str:
         return f"{'No change' if self.answer == SAME else self.answer.title()}: {self.reason}."
 
@@ -173,14 +183,43 @@ class FilePair:
         return sorted(self.kernels, key=lambda change: -change.time_share)
 
 
+@dataclass(frozen=True)
+class Step:
+    """One version in a series, and how it compares with those before it."""
+
+    name: str  # as it was given, or its kernel's name where one file holds every version
+    paths: list[str]
+    kernel: str | None  # the one that takes the most time
+    launches: float  # in one run
+    time: float  # ns
+    is_per_launch: bool  # whether `time` is for one launch, or for all of them
+    noise_percent: float  # of `time`
+    cautions: list[Remark]  # the warnings that bear on `time`
+    # The first version has none of the rest.
+    answer: str | None = None  # against the version before, as are the next two
+    reason: str | None = None
+    gate: str | None = None
+    over_last: Change | None = None
+    over_first: Change | None = None
+    changed_kernel: str | None = None  # the one whose time changed most, if there are several
+    changes: list[MetricChange] = field(default_factory=list)  # in that kernel, largest first
+    # Against the version before.
+    pairs: list[FilePair] = field(default_factory=list, repr=False, metadata=INTERNAL)
+    findings: list[Finding] = field(default_factory=list, repr=False, metadata=INTERNAL)
+
+
 @dataclass(frozen=True, repr=False)
 class Comparison(Result):
-    """What `ncucheck.compare` returns."""
+    """What `ncucheck.compare` returns. All but `steps` is about the last version and the first."""
 
     report: Report  # each side's errors, and what the comparing rules say
     options: CompareOptions
     pairs: list[FilePair]
     total: Change
+    gate: str | None  # the worst of every step's, and of the total's
+    steps: list[Step]
+    method_sentences: list[str]
+    is_of_kernels: bool  # the versions are the kernels of one profile
     unpaired_before: list[str]
     unpaired_after: list[str]
     has_own_error: bool  # a finding about one profile by itself fails
@@ -194,8 +233,16 @@ class Comparison(Result):
         return self.total.reason
 
     @property
-    def gate(self) -> str | None:
-        return self.total.gate
+    def is_series(self) -> bool:
+        return len(self.steps) > 2 or self.is_of_kernels
+
+    @property
+    def methods(self) -> str:
+        return "\n".join(self.method_sentences)
+
+    @property
+    def has_failed_run(self) -> bool:
+        return any(pair.has_failed_run for step in self.steps for pair in step.pairs)
 
     @property
     def files(self) -> list[FileResult]:
@@ -220,7 +267,7 @@ class Comparison(Result):
             return NOT_CHECKED
         if self.gate == GATE_FAILED or self.has_own_error:
             return FAILED
-        if self.gate == UNDECIDED or any(pair.has_failed_run for pair in self.pairs):
+        if self.gate == UNDECIDED or self.has_failed_run:
             return NOT_CHECKED
         return self.report.exit_code or PASSED
 

@@ -46,10 +46,17 @@ class FileResult:
     # What to quote instead of the values that no rerun can fix.
     rerun_notes: list[str] = field(default_factory=list)
     left_out: list[LeftOut] = field(default_factory=list)
+    # For a file that was read from git, where the work tree has or had it.
+    work_path: str | None = field(default=None, repr=False, metadata=INTERNAL)
     cc: float = field(default=math.nan, repr=False, metadata=INTERNAL)
     # Each kernel's short name, and its share of the file's time from 0 to 1.
     kernel_names: dict[str, str] = field(default_factory=dict, repr=False, metadata=INTERNAL)
     time_shares: dict[str, float] = field(default_factory=dict, repr=False, metadata=INTERNAL)
+
+    @property
+    def place(self) -> str:
+        """The path that baselines and suppressions know the file by."""
+        return self.work_path or self.path
 
     @property
     def is_cut_off(self) -> bool:

@@ -10,6 +10,7 @@ from ncucheck.readers.source import Numbered
 
 AMD_COUNTERS = r"\b(?:SQ_(?:INSTS|WAVES)\w*|TCC_\w+|GRBM_\w+)\b"
 AMD = "AMD rocprof output; ncucheck reads only NVIDIA Nsight Compute profiles"
+LFS_POINTER = "version https://git-lfs"
 OTHER_TOOLS = [
     (
         r"NVPROF is profiling|^==[0-9]+== (?:Profiling|Metric|Event) result"
@@ -87,7 +88,7 @@ def refuse_containers(head: bytes) -> None:
 def refuse_other_tools(head: list[str]) -> None:
     """Raise if the first lines are another profiler's."""
     text = "\n".join(head)
-    if text.startswith("version https://git-lfs"):
+    if text.startswith(LFS_POINTER):
         raise InputError("a Git LFS pointer, not the profile itself; run git lfs pull")
     for pattern, cause in OTHER_TOOLS:
         if re.search(pattern, text, re.IGNORECASE | re.MULTILINE):

@@ -3,7 +3,7 @@
 import csv
 import io
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal
 
 from ncucheck.base.formatting import printable
@@ -59,3 +59,9 @@ def as_csv(profiles: Sequence[Profile], with_paths: bool) -> Iterator[str]:
         for launch_id, kernel, metrics in _launches(profile):
             values = (metrics.get(name, "") for name in names)
             yield csv_line([*[profile.path] * with_paths, launch_id, kernel, *values])
+
+
+def csv_with_notes(rows: Iterable[Sequence[float | str]], notes: Iterable[str]) -> str:
+    # Outside quotes, the # of a name would start a comment.
+    lines = [csv_line(row, quote_all=any("#" in str(cell) for cell in row)) for row in rows]
+    return "".join(lines + [csv_line(["#", note]) for note in notes])

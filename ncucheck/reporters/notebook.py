@@ -13,6 +13,7 @@ from ncucheck.model.result import EXIT_WORDS, Result
 from ncucheck.model.verdicts import RANGE_HEADING, Verdicts, metric_label
 from ncucheck.reporters.check.reruns import captioned_commands
 from ncucheck.reporters.check.wording import Wording
+from ncucheck.reporters.compare.steps import StepTable
 from ncucheck.reporters.compare.wording import (
     HEADINGS,
     answer_of,
@@ -95,6 +96,10 @@ def _verdicts(result: Verdicts) -> str:
 
 @as_html.register
 def _comparison(result: Comparison) -> str:
+    if result.is_series:
+        table = StepTable(result)
+        headline, *notes = table.notes()
+        return html_table(headline, *table.printed("\n"), notes)
     headline, *explanation = answer_of(result)
     rows = [
         [pair.paths_after[0], *row]

@@ -1,7 +1,9 @@
 """How a place in a file is written."""
 
 import os
-from pathlib import Path
+from collections.abc import Iterable
+from itertools import takewhile
+from pathlib import Path, PurePath
 
 from ncucheck.base.formatting import printable
 from ncucheck.base.patterns import real_path
@@ -22,3 +24,19 @@ def repository_path(path: str) -> str:
         if root and (absolute := real_path(path)).is_relative_to(real_path(root)):
             return absolute.relative_to(real_path(root)).as_posix()
     return Path(path).as_posix()
+
+
+class FileNames:
+    """Paths without the folder that all of them are in."""
+
+    def __init__(self, paths: Iterable[str]) -> None:
+        levels = zip(*(PurePath(path).parent.parts for path in paths), strict=False)
+        shared = [names[0] for names in takewhile(lambda names: len(set(names)) == 1, levels)]
+        self._depth = len(shared)
+        self.folder = str(PurePath(*shared)) if shared else ""
+
+    def sentence(self) -> str:
+        return f" In the folder {self.folder}." if self.folder else ""
+
+    def of(self, path: str, line: int | None = None) -> str:
+        return place(str(PurePath(*PurePath(path).parts[self._depth :])), line)

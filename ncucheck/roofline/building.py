@@ -197,7 +197,7 @@ def roofline_with(
             findings = ApplicableFindings(quantities_of(profile, config), config.rules.values())
             parts.append(_profile_roofline(findings, selection, every_launch))
             if any(workload.points for workload in parts[-1].workloads):
-                series.append(findings.q)
+                series.append(profile)
     custom_roofs = read_roofs(roofs) if roofs else []
     stated = read_points(points, custom_roofs) if points else []
     stated = [workload for workload in stated if selection.has(workload.kernel, "")]

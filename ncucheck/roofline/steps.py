@@ -1,13 +1,15 @@
-"""What `compare` says of two profiles, laid on their roofline."""
+"""What `compare` says of a series of profiles, laid on their roofline."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
 from ncucheck.base.formatting import show
-from ncucheck.comparison.pair import PairComparer
-from ncucheck.comparison.sides import Side
+from ncucheck.comparison.compare import compare
+from ncucheck.comparison.versions import Version
 from ncucheck.config.config import Config
+from ncucheck.inputs.reading import read_all
+from ncucheck.model import comparison
 from ncucheck.model.comparison import (
     FASTER,
     INCONCLUSIVE,
@@ -16,10 +18,9 @@ from ncucheck.model.comparison import (
     CompareOptions,
     WorkloadChange,
 )
+from ncucheck.model.profile import Profile
 from ncucheck.model.report import Finding, Remark
 from ncucheck.model.roofline import Point, Roofline, Speedup, Step, Workload
-from ncucheck.quantities import Quantities
-from ncucheck.uncertainty.runs import Runs
 from ncucheck.verdicts.applicable_findings import quoting_rules
 
 
@@ -47,34 +48,36 @@ def _falls(start: Workload, end: Workload, speedup: float) -> bool:
     return speedup > 1.05 and end.points[0].gflops < start.points[0].gflops
 
 
-def _places(roofline: Roofline, q: Quantities) -> dict[int, int]:
+def _places(roofline: Roofline, path: str) -> dict[int, int]:
     """Map each of a profile's launches to its workload's place in the roofline."""
     return {
         row: place
         for place, workload in enumerate(roofline.workloads)
-        if workload.path == q.profile.path
+        if workload.path == path
         for row in workload.launch_indexes
     }
 
 
-def _step(roofline: Roofline, before: Quantities, after: Quantities, config: Config) -> Step:
-    # What the gate ignores still doubts a speed-up.
+def _compared(series: Sequence[Profile], config: Config) -> list[comparison.Step]:
+    """Compare the profiles as `compare` would. What a gate ignores still doubts a speed-up."""
+    rules = {rule.id: rule for rule in quoting_rules(config.rules.values()) if rule.compares}
     config = replace(
-        config, rules={r.id: r for r in quoting_rules(config.rules.values())}, select=[], ignore=[]
+        config, rules=rules, select=[], ignore=[], require=[], suppressions=[], baseline=None
     )
-    comparer = PairComparer(
-        Side(Runs([before]), config, None),
-        Side(Runs([after]), config, None),
-        config,
-        CompareOptions(),
-    )
-    pair = comparer.result(comparer.across.findings)
+    options = CompareOptions()
+    inputs = (read_all([profile], config) for profile in series)
+    versions = [Version(x.files[0].path, x, config, options) for x in inputs]
+    return compare(versions, config, options).steps[1:] if len(versions) > 1 else []
+
+
+def _step(roofline: Roofline, before: str, after: str, step: comparison.Step) -> Step:
+    kernels = [kernel for pair in step.pairs for kernel in pair.kernels]
     findings: dict[str | None, list[Finding]] = {}
-    for finding in comparer.across.findings:
+    for finding in step.findings:
         findings.setdefault(finding.kernel, []).append(finding)
     workloads, places = roofline.workloads, (_places(roofline, before), _places(roofline, after))
     speedups = []
-    for change in (workload for kernel in pair.kernels for workload in kernel.workloads):
+    for change in (workload for kernel in kernels for workload in kernel.workloads):
         starts, ends = (
             sorted({side[row] for row in rows if row in side})
             for side, rows in zip(places, (change.rows_before, change.rows_after), strict=True)
@@ -102,14 +105,16 @@ def _step(roofline: Roofline, before: Quantities, after: Quantities, config: Con
         speedups.append(speedup)
     speedups.sort(key=lambda speedup: -speedup.time_share if speedup.time_share > 0 else 0)
     doubts, notes = _remarks(findings.get(None, []))
-    if pair.total.answer == INCONCLUSIVE and not pair.kernels:
-        doubts.append(Remark(pair.total.reason))
-    return Step(before.profile.path, after.profile.path, speedups, doubts, notes)
+    if step.reason and not kernels:
+        doubts.append(Remark(step.reason))
+    return Step(before, after, speedups, doubts, notes)
 
 
-def with_steps(roofline: Roofline, series: Sequence[Quantities], config: Config) -> Roofline:
+def with_steps(roofline: Roofline, series: Sequence[Profile], config: Config) -> Roofline:
     """Add the speed-ups. What doubts one is added to the points at its ends too."""
-    steps = [_step(roofline, before, after, config) for before, after in pairwise(series)]
+    ends = pairwise(profile.path for profile in series)
+    compared = zip(ends, _compared(series, config), strict=True)
+    steps = [_step(roofline, before, after, step) for (before, after), step in compared]
     bearing: dict[tuple[str, int], list[Step | Speedup]] = {}
     for step in steps:
         for speedup in step.kernels:

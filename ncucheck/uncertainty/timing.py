@@ -101,6 +101,18 @@ class Timings:
     def spread(self, sample: Sample) -> float:
         return weighted_mean(self._spreads, sample.rows, sample.counts)
 
+    def total_noise(self, sample: Sample) -> float:
+        """Say how far the sample's total time may move in another run, in percent."""
+        rows, means = sample.rows, self.run_means(sample)
+        times = [self.times[row] * count for row, count in zip(rows, sample.counts, strict=True)]
+        floor = weighted_mean(
+            self._least if len(means) >= ENOUGH_REPEATS else self.floors, rows, times
+        )
+        if len(means) > 1:
+            return max(floor, math.sqrt(2) * _between_runs(means))
+        spread = weighted_mean(self._spreads, rows, times)
+        return math.hypot(floor, spread * min(2 / math.sqrt(sample.launches), 1))
+
 
 def weighted_mean(values: Sequence[float], rows: list[int], counts: list[float]) -> float:
     if len(rows) == 1:

@@ -19,7 +19,7 @@ from ncucheck.uncertainty.runs import Runs
 from ncucheck.verdicts.applicable_findings import ApplicableFindings
 from ncucheck.verdicts.grading import GradedMetric, LaunchGroups
 from ncucheck.verdicts.headlines import headline_metrics, numeric_metrics, picked_metrics
-from ncucheck.verdicts.methods import methods_sentence
+from ncucheck.verdicts.methods import methods_sentence, setup_of
 from ncucheck.verdicts.remeasured import with_remeasured, with_stand_in
 
 
@@ -78,7 +78,7 @@ def judge(
         )
         for number, row in firsts.items()
     ]
-    return ProfileVerdicts(runs.paths, chosen, workloads, methods_sentence(q, kernels))
+    return ProfileVerdicts(runs.paths, chosen, workloads, methods_sentence(setup_of(q, kernels)))
 
 
 def _unmet(q: Quantities, metrics: Sequence[str]) -> InputError | None:

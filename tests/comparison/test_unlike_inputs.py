@@ -92,7 +92,7 @@ def test_the_same_file_on_both_sides(cli):
     out = cli("compare", *[FIXTURES / "l2-hit-rate.csv"] * 2).out
     said = ("error[hit-rate-out-of-range]", "ncu --csv", "Both sides name the same file")
     assert [out.count(words) for words in said] == [1, 1, 1]
-    assert "only one side" in cli("compare", "-", "-", stdin=table(*timed(5))).err
+    assert "only one version" in cli("compare", "-", "-", stdin=table(*timed(5))).err
 
 
 def test_profiles_loaded_from_one_path_are_all_counted():

@@ -1,4 +1,5 @@
-// Each line of a page's own text that leaves the screen or its box, lies on another, or is faint.
+// Each line of a page's own text that leaves the screen or its box, lies on another, is faint,
+// or ends inside a word.
 () => {
   const paint = new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
   const channels = (colour) => {
@@ -24,6 +25,14 @@
     if (Math.max(...tones) / Math.min(...tones) < 4.5) troubles.push(`${text} / too faint`);
     const frame = holder.closest("td, th, .copyable, .file, body").getBoundingClientRect();
     const range = new Range();
+    for (const word of node.data.matchAll(/[A-Z]?[a-z]{2,16}(?![a-z])|\d[\d,.]{0,14}\d/g)) {
+      range.setStart(node, word.index);
+      range.setEnd(node, word.index + word[0].length);
+      const tops = [...range.getClientRects()].filter((box) => box.width).map((box) => box.top);
+      const around = node.data.slice(Math.max(word.index - 20, 0), word.index + 36);
+      const cannotFit = /[A-Za-z0-9]{20}/.test(around);
+      if (new Set(tops).size > 1 && !cannotFit) troubles.push(`${word[0]} / broken`);
+    }
     range.selectNode(node);
     for (const { left, right, top, bottom } of range.getClientRects()) {
       // A space at the end of a wrapped command hangs over the edge.

@@ -62,7 +62,7 @@ def assert_well_set(page):
     page.eval_on_selector_all(
         "details", "(all) => all.map((one) => one.open = !one.matches('.gpu'))"
     )
-    for width, scheme in ((390, "dark"), (800, "light"), (1200, "light")):
+    for width, scheme in ((320, "dark"), (800, "light"), (1200, "light")):
         page.set_viewport_size({"width": width, "height": 900})
         page.emulate_media(color_scheme=scheme)
         assert bad_page_text(page) == [], width

@@ -1,7 +1,7 @@
 """A comparison as JSON."""
 
 from ncucheck.base.errors import ErrorCode
-from ncucheck.model.comparison import UNDECIDED, Comparison
+from ncucheck.model.comparison import INCONCLUSIVE, UNDECIDED, Comparison
 from ncucheck.model.result import NOT_CHECKED
 from ncucheck.reporters.check.json import content_of
 from ncucheck.reporters.compare.wording import gate_sentence
@@ -11,10 +11,12 @@ from ncucheck.reporters.json_format import dumps
 def render(comparison: Comparison, verbose: bool = False) -> str:
     pairs, content = comparison.pairs, content_of(comparison.report)
     if comparison.exit_code == NOT_CHECKED and not content["error"]:
-        has_failed = any(pair.has_failed_run for pair in pairs)
-        content["error"] = comparison.total.headline
+        judged = [comparison.total, *(s.over_last for s in comparison.steps if s.over_last)]
+        unsettled = (c for c in judged if c.gate == UNDECIDED or c.answer == INCONCLUSIVE)
+        content["error"] = next(unsettled, comparison.total).headline
         if comparison.gate == UNDECIDED:
             content["error"] += f" {gate_sentence(comparison)}"
+        has_failed = comparison.has_failed_run
         content["error_code"] = ErrorCode.RUN_FAILED if has_failed else ErrorCode.UNDECIDED
     return dumps(
         {
@@ -22,6 +24,8 @@ def render(comparison: Comparison, verbose: bool = False) -> str:
             "reason": comparison.reason,
             "gate": comparison.gate,
             "total": comparison.total,
+            "steps": comparison.steps,
+            "methods": comparison.methods,
             "totals": [pair.total for pair in pairs],
             "kernels": comparison.kernels,
             "workloads": comparison.workloads,

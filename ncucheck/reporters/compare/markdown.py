@@ -1,14 +1,17 @@
-"""A comparison as Markdown, for a job summary or a pull request comment."""
+"""A comparison as Markdown, for a write-up, a job summary or a pull request comment."""
 
-from ncucheck.model.comparison import Comparison, FilePair
+from collections.abc import Iterator
+
+from ncucheck.model.comparison import Comparison
 from ncucheck.reporters import markdown
 from ncucheck.reporters.check.wording import Wording
+from ncucheck.reporters.compare import steps
 from ncucheck.reporters.compare import wording as words
 from ncucheck.reporters.places import failure_line
 
 
-def _answer(comparison: Comparison, pair: FilePair | None = None) -> list[str]:
-    headline, *rest = words.answer_of(comparison, pair)
+def _answer(sentences: list[str]) -> list[str]:
+    headline, *rest = sentences
     return [f"**{markdown.prose(headline)}**\n", *map(_paragraph, rest)]
 
 
@@ -16,18 +19,34 @@ def _paragraph(text: str) -> str:
     return markdown.prose(" ".join(text.split("\n"))) + "\n"
 
 
+def _series(comparison: Comparison) -> Iterator[str]:
+    table = steps.StepTable(comparison)
+    yield from _answer(list(map(steps.typeset, table.answer())))
+    yield steps.as_markdown(table)
+    yield from map(
+        _paragraph, [*map(steps.typeset, table.remarks()), steps.NOISE, *table.methods()]
+    )
+
+
+def _two_versions(comparison: Comparison, verbose: bool) -> Iterator[str]:
+    yield from _answer(words.answer_of(comparison))
+    pairs, folded = words.pairs_to_show(comparison, verbose)
+    for pair in pairs:
+        if not words.has_one_pair(comparison):
+            yield f"### {markdown.escape(words.pair_title(pair))}\n"
+            yield from _answer(words.answer_of(comparison, pair))
+        if pair.kernels:
+            yield markdown.table(*words.table_of(pair, verbose))
+        yield from map(_paragraph, words.pair_remarks(pair, verbose))
+    yield from map(_paragraph, folded)
+
+
 def render(comparison: Comparison, verbose: bool = False) -> str:
     wording = Wording(comparison.report)
-    blocks = _answer(comparison)
-    blocks += [_paragraph(failure_line(file)) for file in wording.failures]
-    for pair in comparison.pairs:
-        if not words.has_one_pair(comparison):
-            blocks += [
-                f"### {markdown.escape(words.pair_title(pair))}\n",
-                *_answer(comparison, pair),
-            ]
-        if pair.kernels:
-            blocks.append(markdown.table(*words.table_of(pair, verbose)))
-        blocks += map(_paragraph, words.pair_remarks(pair, verbose))
-    findings = [f"{f.severity} ({f.rule}): {wording.in_full(f)}" for f in wording.findings]
-    return "\n".join([*blocks, *map(_paragraph, [*findings, *words.closing_remarks(comparison)])])
+    body = _series(comparison) if comparison.is_series else _two_versions(comparison, verbose)
+    closing = [
+        *map(failure_line, wording.failures),
+        *words.finding_sentences(wording),
+        *words.closing_remarks(comparison),
+    ]
+    return "\n".join([*body, *map(_paragraph, closing)])

@@ -4,17 +4,26 @@ from collections.abc import Iterator
 from itertools import chain
 
 from ncucheck.base.formatting import counted, split_code
-from ncucheck.model.comparison import GATE_FAILED, INCONCLUSIVE, UNDECIDED, Comparison, FilePair
+from ncucheck.model.comparison import (
+    GATE_FAILED,
+    INCONCLUSIVE,
+    UNDECIDED,
+    Comparison,
+    FilePair,
+    Step,
+)
 from ncucheck.model.report import Finding, by_path, serious, tally_of, worst_first
 from ncucheck.model.result import MINOR_SHARE
 from ncucheck.reporters.check.wording import Wording
 from ncucheck.reporters.compare import wording as words
+from ncucheck.reporters.compare.bars import bar_of, longest
 from ncucheck.reporters.compare.page_rows import Scale, cells_of, gate_badge, headings, kernel_rows
+from ncucheck.reporters.compare.page_steps import step_badges, step_cells, step_headings
+from ncucheck.reporters.compare.steps import StepTable
 from ncucheck.reporters.html.markup import Content, Html, joined, tag
 from ncucheck.reporters.html.page import page
 from ncucheck.reporters.html.parts import (
     MOST_LISTED,
-    FileNames,
     advice,
     badge,
     commands,
@@ -28,6 +37,7 @@ from ncucheck.reporters.html.parts import (
     prose,
     quiet,
 )
+from ncucheck.reporters.places import FileNames
 
 # These keep a page to a few megabytes.
 MOST_PAIRS, MOST_KERNELS, FEWEST_KERNELS_A_PAIR, MOST_OPEN = 200, 600, 3, 8
@@ -58,9 +68,8 @@ class PairSections:
         self._comparison, self._names = comparison, names
         self._wording = Wording(comparison.report)
         self._findings = by_path(self._wording.by_time()[0])
-        self._most_kernels = max(
-            MOST_KERNELS // max(len(comparison.pairs), 1), FEWEST_KERNELS_A_PAIR
-        )
+        pairs = sum(len(step.pairs) for step in comparison.steps)
+        self._most_kernels = max(MOST_KERNELS // max(pairs, 1), FEWEST_KERNELS_A_PAIR)
 
     def _findings_on(self, pair: FilePair) -> list[Finding]:
         paths = dict.fromkeys([*pair.paths_after, *pair.paths])
@@ -116,19 +125,58 @@ class PairSections:
             ("earlier", comparison.unpaired_before),
             ("later", comparison.unpaired_after),
         ):
+            is_new = side == "later" and comparison.options.against
             for path in paths:
                 said = [
-                    badge("no partner", "caution"),
+                    badge("new", "note") if is_new else badge("no partner", "caution"),
                     " ",
                     tag("b", names.of(path)),
                     f" is only on the {side} side.",
                 ]
-                items.append(tag("li.finding.is-warning", tag("p.said", said)))
+                tone = "note" if is_new else "warning"
+                items.append(tag(f"li.finding.is-{tone}", tag("p.said", said)))
         yield finding_list(items[:MOST_LISTED])
         if more := len(items[MOST_LISTED:]):
             yield left_out(f"{counted(more, 'more file')} not compared", "ncucheck compare")
 
-    def render(self) -> Content:
+    def _step_badges(self, step: Step) -> list[Content]:
+        findings = (f for path in step.paths for f in self._findings.get(path, ()))
+        if self._comparison.is_of_kernels:
+            kernels = {change.kernel_after for pair in step.pairs for change in pair.kernels}
+            findings = (f for f in findings if f.kernel in kernels)
+        return step_badges(step, worst_first(findings))
+
+    def _step(self, table: StepTable, place: int, reach: float) -> Html:
+        step, troubles = table.steps[place], list(table.troubles(place))
+        is_open = step.gate in (GATE_FAILED, UNDECIDED) or step.answer == INCONCLUSIVE
+        line = step_cells([table.names[place], self._step_badges(step)], step, reach)
+        if not step.pairs:
+            return tag("div.pair", tag("div.change.step", line), advice(*troubles))
+        body: list[Content] = [advice(*troubles), map(self._pair, step.pairs[:MOST_OPEN])]
+        if cut := step.pairs[MOST_OPEN:]:
+            body.append(left_out(counted(len(cut), "pair") + " of files", "ncucheck compare"))
+        return tag(
+            "details.pair", tag("summary.change.step", line), tag("div.body", body), open=is_open
+        )
+
+    def series(self, table: StepTable) -> Content:
+        """Keep the versions in order, so name those in trouble above them."""
+        troubled = [
+            tag("li.finding.is-warning", tag("p.said", marks, " ", tag("b", name)))
+            for name, step in zip(table.names, table.steps, strict=True)
+            if (marks := self._step_badges(step))
+        ]
+        reach = longest(list(map(bar_of, table.steps)))
+        rows = (self._step(table, place, reach) for place in range(len(table.steps)))
+        return [
+            self._without_a_pair(),
+            finding_list(troubled),
+            tag("div.changes", step_headings(table.names[0]), rows),
+            advice(*table.open_over_first(), *table.cautions()),
+            quiet(*table.methods()),
+        ]
+
+    def two_versions(self) -> Content:
         """Put whatever is in trouble first and open, the failed before the rest."""
         comparison = self._comparison
         if words.has_one_pair(comparison):
@@ -162,15 +210,15 @@ class PairSections:
 
 def render(comparison: Comparison, verbose: bool = False) -> str:
     names, headline = FileNames(file.path for file in comparison.files), headline_of(comparison)
-    lead = [
-        advice(*comparison.total.explanation),
-        quiet(" ".join(words.closing_remarks(comparison)) + names.sentence()),
-    ]
+    sections, closing = PairSections(comparison, names), " ".join(words.closing_remarks(comparison))
+    if comparison.is_series:
+        table = StepTable(comparison)
+        _, scope, *why = table.answer()
+        lead, body = [quiet(f"{scope} {closing}"), advice(*why)], sections.series(table)
+    else:
+        lead = [advice(*comparison.total.explanation), quiet(closing + names.sentence())]
+        body = sections.two_versions()
     top = masthead("compare", comparison.exit_code, headline, lead)
-    main = tag(
-        "main",
-        PairSections(comparison, names).render(),
-        quiet(GUIDE) if comparison.kernels else None,
-    )
+    main = tag("main", body, quiet(GUIDE) if comparison.kernels else None)
     title = "".join(split_code(plus_minus(headline)))
     return page(f"ncucheck: {title}", joined(top, main), ["report"])

@@ -193,17 +193,15 @@ def _is_in_trouble(change: Change) -> bool:
     )
 
 
-def _time_gained(change: Change) -> float:
-    return abs(change.time_before * change.slowdown_percent)
-
-
 def kernel_rows(pair: FilePair, limit: float | None, most: int) -> Iterator[Html]:
     """Yield the kernels in trouble first and open. With none, the one that changed most is open."""
     if not pair.kernels:
         return
     shown, minor = words.split_minor(pair, verbose=False)
     shown.sort(key=lambda change: (change.gate != GATE_FAILED, not _is_in_trouble(change)))
-    opened = list(filter(_is_in_trouble, shown))[:MOST_OPEN] or [max(shown, key=_time_gained)]
+    opened = list(filter(_is_in_trouble, shown))[:MOST_OPEN] or [
+        max(shown, key=lambda change: change.time_moved)
+    ]
     scale = Scale(shown)
 
     def row(change: Change) -> Html:

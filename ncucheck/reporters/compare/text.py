@@ -1,6 +1,6 @@
 """A comparison for a person at a terminal."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from ncucheck.base.formatting import printable
 from ncucheck.base.own_output import finding_tag
@@ -8,7 +8,9 @@ from ncucheck.model.comparison import Comparison
 from ncucheck.reporters.check.finding_lines import finding_lines
 from ncucheck.reporters.check.reruns import rerun_lines
 from ncucheck.reporters.check.wording import Wording
+from ncucheck.reporters.compare import steps
 from ncucheck.reporters.compare import wording as words
+from ncucheck.reporters.compare.steps import StepTable
 from ncucheck.reporters.places import failure_line
 from ncucheck.reporters.style import Style
 from ncucheck.reporters.tables import aligned
@@ -18,19 +20,32 @@ def _paragraph(sentences: Iterable[str]) -> str:
     return "".join(printable(sentence) + "\n" for sentence in sentences)
 
 
+def _series(comparison: Comparison) -> Iterator[str]:
+    table = StepTable(comparison)
+    yield _paragraph(table.answer())
+    yield steps.as_text(table)
+    yield _paragraph([*table.remarks(), *table.methods()])
+
+
+def _two_versions(comparison: Comparison, verbose: bool) -> Iterator[str]:
+    yield _paragraph(words.answer_of(comparison))
+    pairs, folded = words.pairs_to_show(comparison, verbose)
+    for pair in pairs:
+        if not words.has_one_pair(comparison):
+            yield _paragraph([f"== {words.pair_title(pair)}", *words.answer_of(comparison, pair)])
+        headings, rows = words.table_of(pair, verbose)
+        numbers = [place for place, name in enumerate(headings) if name not in ("Kernel", "Result")]
+        yield aligned(headings, rows, right=numbers) if rows else ""
+        yield _paragraph(words.pair_remarks(pair, verbose))
+    yield _paragraph(folded)
+
+
 def as_text(comparison: Comparison, style: Style) -> str:
     """Leave out the files' errors, which go to standard error."""
     report = comparison.report
-    blocks = [_paragraph(words.answer_of(comparison))]
-    for pair in comparison.pairs:
-        if not words.has_one_pair(comparison):
-            blocks.append(
-                _paragraph([f"== {words.pair_title(pair)}", *words.answer_of(comparison, pair)])
-            )
-        headings, rows = words.table_of(pair, style.verbose)
-        numbers = [place for place, name in enumerate(headings) if name not in ("Kernel", "Result")]
-        blocks.append(aligned(headings, rows, right=numbers) if rows else "")
-        blocks.append(_paragraph(words.pair_remarks(pair, style.verbose)))
+    blocks = list(
+        _series(comparison) if comparison.is_series else _two_versions(comparison, style.verbose)
+    )
     findings = [*finding_lines(Wording(report), style), *rerun_lines(report, style.verbose)]
     blocks.append("".join(line + "\n" for line in findings))
     if style.verbose:

@@ -100,8 +100,8 @@ def some_of(names: list[str]) -> str:
     return printable(first_few(names, NAMES_LISTED))
 
 
-def largest_changes(workload: WorkloadChange) -> list[MetricChange]:
-    return [change for change in workload.changes if change.has_moved][:CHANGES_LISTED]
+def largest_changes(changes: list[MetricChange]) -> list[MetricChange]:
+    return [change for change in changes if change.has_moved][:CHANGES_LISTED]
 
 
 def change_text(change: MetricChange) -> str:
@@ -136,7 +136,7 @@ def cautions(change: Change) -> Iterator[str]:
 
 def _what_changed(change: Change) -> Iterator[str]:
     for workload in change.workloads[:KERNELS_EXPLAINED]:
-        if largest := largest_changes(workload):
+        if largest := largest_changes(workload.changes):
             changes = "; ".join(map(change_text, largest))
             yield f"What changed in {subject(change, workload)}: {changes}."
 
@@ -225,11 +225,12 @@ def closing_remarks(comparison: Comparison) -> Iterator[str]:
         ("earlier", comparison.unpaired_before),
         ("later", comparison.unpaired_after),
     ):
-        if paths:
+        if paths and side == "later" and (ref := comparison.options.against):
+            yield f"New since {ref}, so not compared: {some_of(paths)}."
+        elif paths:
             yield f"Not compared, since only the {side} side has it: {some_of(paths)}."
-    if both := [
-        path for pair in comparison.pairs for path in pair.paths if path in pair.paths_after
-    ]:
+    both = [path for pair in comparison.pairs for path in pair.paths if path in pair.paths_after]
+    if both and not comparison.is_series:
         yield f"Both sides name the same file: {some_of(both)}."
     report, wording = comparison.report, Wording(comparison.report)
     if report.suppressed or report.baselined:
@@ -238,6 +239,27 @@ def closing_remarks(comparison: Comparison) -> Iterator[str]:
     yield from wording.omissions("")
     if sentence := gate_sentence(comparison):
         yield sentence
+
+
+def finding_sentences(wording: Wording) -> list[str]:
+    return [f"{f.severity} ({f.rule}): {wording.in_full(f)}" for f in wording.findings]
+
+
+def _is_identical(pair: FilePair) -> bool:
+    return (
+        pair.total.answer == SAME
+        and not (pair.only_before or pair.only_after)
+        and all(kernel.time_before == kernel.time_after for kernel in pair.kernels)
+    )
+
+
+def pairs_to_show(comparison: Comparison, verbose: bool) -> tuple[list[FilePair], list[str]]:
+    """Fold the files whose times are identical into a sentence. Against git, most files are."""
+    if verbose or has_one_pair(comparison):
+        return comparison.pairs, []
+    names = [pair.paths_after[0] for pair in comparison.pairs if _is_identical(pair)]
+    folded = [f"The same times on both sides: {some_of(names)}."] if names else []
+    return [pair for pair in comparison.pairs if not _is_identical(pair)], folded
 
 
 def pair_title(pair: FilePair) -> str:

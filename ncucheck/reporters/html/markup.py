@@ -1,10 +1,14 @@
 """HTML in which a plain string is always text, and so can never be markup."""
 
 import html
+import re
 from collections.abc import Iterable
 from typing import TypeAlias
 
 from ncucheck.base.formatting import printable
+
+LONG_NAME = re.compile(r"([^\s-]{20,})")
+BETWEEN_WORDS = re.compile(r"(?<=[_/\\:,<=])(?=[A-Za-z])|(?<=[a-z])(?=[A-Z.][a-z])|(?<=[_/])(?=\d)")
 
 
 class Html(str):
@@ -18,10 +22,19 @@ def escaped(text: str) -> str:
     return html.escape(printable(text))
 
 
+def _breakable(text: str) -> str:
+    """Let a narrow screen break a long name or path between its words, and not inside one."""
+    pieces = enumerate(LONG_NAME.split(printable(text)))
+    return "".join(
+        "<wbr>".join(map(html.escape, BETWEEN_WORDS.split(piece) if place % 2 else [piece]))
+        for place, piece in pieces
+    )
+
+
 def joined(*contents: Content) -> Html:
     def one(content: Content) -> str:
         if isinstance(content, str):
-            return content if isinstance(content, Html) else escaped(content)
+            return content if isinstance(content, Html) else _breakable(content)
         return joined(*content or ())
 
     return Html("".join(map(one, contents)))

@@ -2,8 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from itertools import takewhile
-from pathlib import PurePath
 
 from ncucheck.base.formatting import split_code
 from ncucheck.base.intervals import PLUS_MINUS
@@ -13,28 +11,12 @@ from ncucheck.model.rerun import Rerun
 from ncucheck.model.result import EXIT_WORDS, FAILED, NOT_CHECKED, PASSED
 from ncucheck.reporters.check.wording import caption
 from ncucheck.reporters.html.markup import Content, Html, joined, tag
-from ncucheck.reporters.places import place
+from ncucheck.reporters.html.page import page
 
 EXIT_TONES = {PASSED: "ok", FAILED: "error", NOT_CHECKED: "error"}
 GLUE = "\N{NO-BREAK SPACE}"
 FLAG = re.compile(r"(?<![\w-])(--?[a-z][a-z-]{0,30})")
 MOST_LISTED = 30  # in one list of findings, files or lines
-
-
-class FileNames:
-    """Paths without the folder that all of them are in."""
-
-    def __init__(self, paths: Iterable[str]) -> None:
-        levels = zip(*(PurePath(path).parent.parts for path in paths), strict=False)
-        shared = [names[0] for names in takewhile(lambda names: len(set(names)) == 1, levels)]
-        self._depth = len(shared)
-        self.folder = str(PurePath(*shared)) if shared else ""
-
-    def sentence(self) -> str:
-        return f" In the folder {self.folder}." * bool(self.folder)
-
-    def of(self, path: str, line: int | None = None) -> str:
-        return place(str(PurePath(*PurePath(path).parts[self._depth :])), line)
 
 
 def plus_minus(text: str) -> str:
@@ -86,6 +68,11 @@ def masthead(command: str, exit_code: int, headline: str, *contents: Content) ->
         tag("h1", prose(headline)),
         contents,
     )
+
+
+def failure_page(cause: str) -> str:
+    top = masthead("", NOT_CHECKED, "The last run gave no result.", advice(cause))
+    return page("ncucheck: not checked", top, ["report"])
 
 
 def copyable(words: str, text: Html) -> Html:

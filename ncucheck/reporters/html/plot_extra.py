@@ -11,7 +11,7 @@ SUFFIXES = (".html", ".svg", ".png")
 def require_plot_extra() -> None:
     if find_spec("vl_convert") is None:
         raise UserError(
-            "a roofline needs the extra ncucheck[plot]: in ncucheck's checkout run "
+            "a chart needs the extra ncucheck[plot]: in ncucheck's checkout run "
             'pip install ".[plot]", or anywhere pip install vl-convert-python'
         )
 

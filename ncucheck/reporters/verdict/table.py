@@ -3,25 +3,16 @@
 import math
 import statistics
 from collections import Counter
-from collections.abc import Sequence
 
-from tabulate import LATEX_ESCAPE_RULES, tabulate
-
-from ncucheck.base.formatting import STYLE_OF_UNIT, printable, share_of_time, significant
-from ncucheck.base.intervals import PLUS_MINUS, Rounded, rounded, scale_for
+from ncucheck.base.formatting import STYLE_OF_UNIT, share_of_time, significant
+from ncucheck.base.intervals import Rounded, rounded, scale_for
 from ncucheck.model.verdicts import Verdict, Verdicts, Workload, metric_label
-from ncucheck.reporters import markdown
-from ncucheck.reporters.export import csv_line
+from ncucheck.reporters import latex, markdown
+from ncucheck.reporters.export import csv_with_notes
 from ncucheck.reporters.verdict.text import omissions, on_gpu, pointer
 
 MARKS = {"caution": "\N{DAGGER}", "invalid": "\N{DOUBLE DAGGER}", "unchecked": "?"}
 MEANINGS = {"caution": "Quote with caution", "invalid": "Invalid", "unchecked": "Unchecked"}
-# After a row's end, LaTeX would take a bracket or a star as an argument of the line break.
-LATEX = str.maketrans(
-    LATEX_ESCAPE_RULES
-    | {"[": "{[}", "*": "{*}", "|": r"\textbar{}", PLUS_MINUS: r"$\pm$"}
-    | {MARKS["caution"]: r"$^\dagger$", MARKS["invalid"]: r"$^\ddagger$"}
-)
 RANGES = (
     "A range is where the figure should land, 19 times in 20, if the program is profiled again."
 )
@@ -143,19 +134,10 @@ def as_markdown(result: Verdicts) -> str:
     return "\n".join([body, *(markdown.escape(note) + "\n" for note in table.notes(MARKS))])
 
 
-def _latex(texts: Sequence[str]) -> list[str]:
-    return [printable(text).translate(LATEX) for text in texts]
-
-
 def as_latex(result: Verdicts) -> str:
     table = _Table(result)
     headings, rows = table.printed()
-    sides = ["left"] * 2 + ["right"] * (len(headings) - 2)
-    body = tabulate(
-        map(_latex, rows), _latex(headings), "latex_raw", disable_numparse=True, colalign=sides
-    )
-    notes = [f"{{\\footnotesize {note}\\par}}" for note in _latex(table.notes(MARKS))]
-    return "\n".join([body, "", *notes, ""])
+    return latex.table(headings, rows, "ll" + "r" * (len(headings) - 2), table.notes(MARKS))
 
 
 def as_csv(result: Verdicts) -> str:
@@ -169,7 +151,4 @@ def as_csv(result: Verdicts) -> str:
         cells = [c for column, verdict in table.verdicts_of(one) for c in column.csv_cells(verdict)]
         first = one.launch_indexes[0]
         rows.append([one.path, one.name + on_gpu(one), blocks, one.launches, first, share, *cells])
-    # Outside quotes, the # of a name would start a comment.
-    lines = [csv_line(row, quote_all=any("#" in str(cell) for cell in row)) for row in rows]
-    lines += [csv_line(["#", note]) for note in table.notes(dict.fromkeys(MARKS, ""))]
-    return "".join(lines)
+    return csv_with_notes(rows, table.notes(dict.fromkeys(MARKS, "")))

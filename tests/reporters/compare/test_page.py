@@ -8,11 +8,11 @@ import pytest
 from playwright.sync_api import expect
 
 from ncucheck.reporters.html import plot_extra
-from tests.support.browsing import assert_well_set
+from tests.support.browsing import assert_well_set, bad_text
 from tests.support.metrics import DURATION
 from tests.support.pages import PAGE
 from tests.support.paths import AFTER, BEFORE, CORPUS
-from tests.support.profiles import fixture, table, write
+from tests.support.profiles import fixture, saved, table, timed, write
 from tests.support.tools import needs_corpus
 
 REAL = [
@@ -139,7 +139,7 @@ def test_each_file_names_a_side_that_could_not_be_read(cli):
         (["html:new/a.csv"], "one of the inputs"),
         (["json:ncucheck.toml"], "the config file"),
         (["html:x", "json:./x"], "two outputs"),
-        (["sarif:x"], "one of text, json, markdown, html"),
+        (["sarif:x"], "one of text, json, markdown, latex"),
     ],
 )
 def test_outputs_that_are_refused(cli, outputs, words):
@@ -167,3 +167,35 @@ def test_many_kernels_make_a_small_page_that_keeps_the_regression(cli):
     assert len(text.encode()) < 5e6
     assert "kernel_0</code> takes 200% longer" in text
     assert re.search(r"keep this page small: 4,\d\d\d kernels\.", text)
+
+
+def test_a_series_is_a_bar_chart_that_names_its_trouble_first(cli, open_page):
+    times = {"first": 4000, "second": 1000, "a_version_with_a_very_long_name_indeed": 2000}
+    paths = [saved(f"{name}.csv", timed(time)) for name, time in times.items()]
+    cli("compare", *paths, "--max-slowdown", 5, "--output", "html:p.html", "--output", "svg:p.svg")
+    page = open_page("p.html")
+    assert page.title().startswith("ncucheck: Gate failed. Faster: 2.00x")
+    assert "gate failed a_version" in page.inner_text("main .findings")
+    assert page.locator("details.pair[open]").count() == 1
+    widths = [bar.bounding_box()["width"] for bar in page.locator(".step-bar .fill").all()]
+    assert [round(width / widths[0]) for width in widths] == [1, 4, 2]
+    assert_well_set(page)
+    assert bad_text(open_page("p.svg")) == []
+
+
+@pytest.mark.parametrize("command", ["check", "compare"])
+@pytest.mark.parametrize(
+    "mistake", [["--select", "no-such-rule"], ["--no-such-flag"], ["--config=x"]]
+)
+def test_a_failed_command_leaves_no_page_that_says_passed(cli, command, mistake):
+    args = [command, saved("a.csv", timed(500)), saved("b.csv", timed(500)), "--output=html:p.html"]
+    assert cli(*args).status == 0
+    assert "Passed" in Path("p.html").read_text()
+    assert cli(*args, *mistake).status == 2
+    assert "Passed" not in Path("p.html").read_text()
+
+
+def test_a_failed_command_leaves_other_files_alone(cli):
+    write("p.html", "<title>mine</title>")
+    assert cli("compare", "a.csv", "--no-such-flag", "--output", "html:p.html").status == 2
+    assert Path("p.html").read_text() == "<title>mine</title>"

@@ -21,7 +21,6 @@ from ncucheck.reporters.check.wording import Wording
 from ncucheck.reporters.html.markup import Content, Html, joined, tag
 from ncucheck.reporters.html.page import page
 from ncucheck.reporters.html.parts import (
-    FileNames,
     advice,
     badge,
     folded,
@@ -31,6 +30,7 @@ from ncucheck.reporters.html.parts import (
     with_whole_flags,
 )
 from ncucheck.reporters.html.plot_extra import require_plot_extra
+from ncucheck.reporters.places import FileNames
 
 # These keep a page to a few megabytes.
 MOST_FILES, MOST_NAMES, MOST_ROOFLINES = 200, 1000, 12
