@@ -1,8 +1,9 @@
 """Score the error bars on real reruns, and refit their constants: the tables in docs/evidence.md.
 
-Usage: python benchmarks/error_bars.py FOLDER
+Usage: python benchmarks/error_bars.py CREDITS FOLDER...
 
-Each folder under FOLDER holds runs of one program, with the same launches in the same order. The
+Each folder under a FOLDER holds runs of one program, with the same launches in the same order.
+CREDITS is a table of tab-separated paths and the repositories that they came from. The
 ranges are made from one run alone, and every other run says where the figure really landed.
 """
 
@@ -29,9 +30,9 @@ IN_POINTS = (
     *(launch.SM_THROUGHPUT, launch.MEMORY_THROUGHPUT, launch.DRAM_THROUGHPUTS[0]),
 )
 OFF_PERCENT, OFF_POINTS = 5, 2
-# The fit aims at 99 in 100, so that 19 in 20 still holds on programs that it has not seen.
-MISSES = 0.01
-STEPS = (0.5, 0.8, 1.25, 2)
+# The fit aims at 98 in 100, so that 19 in 20 still holds on programs that it has not seen.
+MISSES = 0.02
+STEPS = (0.5, 0.8, 0.9, 1.1, 1.25, 2)
 Constants = dict[str, float]
 
 
@@ -46,18 +47,20 @@ class Figures(NamedTuple):
 
 @dataclass
 class Comparison:
-    """One metric of one run's workloads, and what another run made of the same launches."""
+    """One metric of one run's workloads, and what the other runs made of the same launches."""
 
     bars: ErrorBars
     metric: str
     values: Floats
-    rerun: Floats
+    reruns: Floats  # a row for each other run
 
     def figures(self, constants: Constants) -> Floats:
         self.bars.constants = constants
         found = self.bars.ranges(self.metric, self.values)
-        columns = np.broadcast_arrays(self.metric in IN_POINTS, self.values, self.rerun, *found[:3])
-        return np.array(columns)[:, np.isfinite(self.values + self.rerun)]
+        columns = np.broadcast_arrays(
+            self.metric in IN_POINTS, self.values, self.reruns, *found[:3]
+        )
+        return np.array(columns)[:, np.isfinite(self.values + self.reruns)]
 
 
 def comparisons(folder: Path) -> Iterator[Comparison]:
@@ -68,9 +71,8 @@ def comparisons(folder: Path) -> Iterator[Comparison]:
         workloads = find_workloads(q)
         bars = ErrorBars(q, workloads)
         for metric in filter(q.has_any, (*IN_PERCENT, *IN_POINTS)):
-            for other in (other for other in runs if other is not q):
-                medians = (workloads.medians(run[metric]) for run in (q, other))
-                yield Comparison(bars, metric, *medians)
+            others = [workloads.medians(other[metric]) for other in runs if other is not q]
+            yield Comparison(bars, metric, workloads.medians(q[metric]), np.array(others))
 
 
 def figures_of(own: list[Comparison], constants: Constants) -> Figures:
@@ -97,10 +99,9 @@ def loss(figures: Figures) -> float:
     return float(np.mean(np.log1p(width) + 2 / MISSES * np.log1p(missed / (1 + width))))
 
 
-def fit(losses: Callable[[Constants], float]) -> Constants:
-    """Change one constant at a time while that helps, from round figures of the right order."""
-    best = {name: 10.0 ** np.floor(np.log10(value)) for name, value in fitted_constants().items()}
-    least, before = losses(best), np.inf
+def fit(losses: Callable[[Constants], float], start: Constants) -> Constants:
+    """Change one constant at a time while that helps. One that no rerun bears on becomes 0."""
+    best, least, before = start, losses(start), np.inf
     while least < 0.999 * before:
         before = least
         for name in best:
@@ -108,7 +109,10 @@ def fit(losses: Callable[[Constants], float]) -> Constants:
                 trial = best | {name: float(f"{best[name] * step:.2g}")}
                 if (score := losses(trial)) < least:
                     best, least = trial, score
-    return best
+    return {
+        name: value if losses(best | {name: float(f"{2 * value:.2g}")}) != least else 0
+        for name, value in best.items()
+    }
 
 
 def scores(sets: list[Figures]) -> list[float]:
@@ -123,11 +127,14 @@ def scores(sets: list[Figures]) -> list[float]:
     ]
 
 
-def main(root: Path) -> None:
-    sets = {path.name: list(comparisons(path)) for path in sorted(root.iterdir()) if path.is_dir()}
+def main(credits: Path, roots: list[Path]) -> None:
+    folders = sorted(path for root in roots for path in root.iterdir() if path.is_dir())
+    sets = {path.name: list(comparisons(path)) for path in folders}
+    origins = (line.split("\t") for line in credits.read_text(encoding="utf-8").splitlines())
+    repositories = {Path(path).parent.name: repository for path, repository, *_ in origins}
     known: dict[tuple[object, ...], float] = {}
 
-    def fit_on(names: list[str]) -> Constants:
+    def fit_on(names: list[str], start: Constants) -> Constants:
         def losses(constants: Constants) -> float:
             keys = {name: (name, *constants.values()) for name in names}
             for name, key in keys.items():
@@ -135,18 +142,21 @@ def main(root: Path) -> None:
                     known[key] = loss(figures_of(sets[name], constants))
             return sum(known[key] for key in keys.values())
 
-        return fit(losses)
+        return fit(losses, start)
+
+    refit = fit_on(list(sets), fitted_constants())
 
     def left_out(family: Callable[[str], str]) -> list[Figures]:
-        return [
-            figures_of(sets[name], fit_on([n for n in sets if family(n) != family(name)]))
-            for name in sets
-        ]
+        fits = {
+            own: fit_on([n for n in sets if family(n) != own], refit)
+            for own in set(map(family, sets))
+        }
+        return [figures_of(sets[name], fits[family(name)]) for name in sets]
 
     shipped = [figures_of(own, fitted_constants()) for own in sets.values()]
     results = {
         "As shipped": shipped,
-        "Each set left out": left_out(str),
+        "Each repository left out": left_out(repositories.__getitem__),
         # A set's name starts with its GPU.
         "Each GPU left out": left_out(lambda name: name.partition("-")[0]),
     }
@@ -159,12 +169,11 @@ def main(root: Path) -> None:
     covered = [[100 * np.mean(miss(own) < 1e-9) for own in one] for one in results.values()]
     by_set = zip(sets, counts, *covered, strict=True)
     print(tabulate(by_set, ["Set", "Figures", *results], "github", floatfmt=".0f"), end="\n\n")
-    refit = fit_on(list(sets))
     pairs = [[name, value, refit[name]] for name, value in fitted_constants().items()]
     print(tabulate(pairs, ["Constant", "Shipped", "Refitted"], "github"))
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 2:
+    if len(sys.argv) < 3:
         sys.exit(__doc__)
-    main(Path(sys.argv[1]))
+    main(Path(sys.argv[1]), list(map(Path, sys.argv[2:])))

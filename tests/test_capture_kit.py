@@ -133,7 +133,7 @@ def test_the_recipes_and_the_error_bars_are_scored():
     runs = {
         "one-pass-own": run(OWN_RATE, (50, 89), (500, 70)),
         "one-pass-own-again": run(OWN_RATE, (50, 89), (900, 70)),
-        "one-pass-reads": run(READ_RATE, (50, 9000, 10000), (500, 9100, 10000)),
+        "one-pass-reads": run(READ_RATE, (50, 9000, 10000, 0), (500, 9100, 10000, 0)),
         "one-pass-requests": run(REQUEST_RATE, (50, 900, 100), (500, 500, 500)),
     }
     files = {"runs.json": json.dumps([{"name": name, "outcome": "ok"} for name in runs])}

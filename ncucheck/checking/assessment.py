@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -14,10 +15,11 @@ from ncucheck.engine.rule import Rule
 from ncucheck.model.files import FileResult, Unchecked
 from ncucheck.model.profile import Profile
 from ncucheck.model.report import Finding, worst_first
+from ncucheck.model.result import MINOR_SHARE
 from ncucheck.nsight.kernel_names import any_kernel_matches, distinct_names
 from ncucheck.quantities import Quantities
 from ncucheck.quantities.core import median, quietly
-from ncucheck.quantities.workloads import time_shares
+from ncucheck.quantities.workloads import find_workloads, shares_of_time
 from ncucheck.reruns.requests import requests_of
 
 
@@ -40,14 +42,44 @@ def quantities_of(profile: Profile, config: Config, kernels: Sequence[str] = ())
     return Quantities(profile, config.expectations_for(profile.path), included)
 
 
+class _WorkloadShares:
+    """Each workload's share of the time, worked out only if a finding needs it."""
+
+    def __init__(self, q: Quantities) -> None:
+        self._q = q
+
+    @cached_property
+    def _by_launch(self) -> list[tuple[int, float]]:
+        workloads = find_workloads(self._q)
+        shares = np.nan_to_num(shares_of_time(self._q, workloads))[workloads.codes]
+        return list(zip(workloads.codes.tolist(), shares.tolist(), strict=True))
+
+    def of(self, rows: Iterable[int]) -> float | None:
+        return sum(share for _, share in {self._by_launch[row] for row in rows}) or None
+
+
+def _finding(
+    outcome: Outcome, kernel: str | None, rows: list[int], shares: _WorkloadShares
+) -> Finding:
+    """Word a finding for its worst launch. Short of an error, that is one whose time matters."""
+    level = outcome.results[rows[0]]
+    if kernel is not None and outcome.rule.levels[level].severity != "error" and len(rows) > 1:
+        alike = (row for row in rows if outcome.results[row] == level)
+        first = next((row for row in alike if (shares.of([row]) or 1) >= MINOR_SHARE), rows[0])
+        rows = [first, *(row for row in rows if row != first)]
+    finding = finding_on(outcome, kernel, rows, requests_of(outcome, rows))
+    return finding if kernel is None else replace(finding, time_share=shares.of(rows))
+
+
 def assess(
     q: Quantities, rules: Iterable[Rule], file: FileResult | None = None, errors_only: bool = False
 ) -> Assessment:
     """Run the rules. `file` is what reading the profile gave, to which the result adds."""
     with naming(q.profile.path), quietly():
         outcomes = evaluate(rules, q)
+        shares = _WorkloadShares(q)
         findings = [
-            finding_on(outcome, kernel, rows, requests_of(outcome, rows))
+            _finding(outcome, kernel, rows, shares)
             for outcome in outcomes
             for kernel, rows in fired_by_kernel(outcome).items()
             if not errors_only or outcome.rule.levels[outcome.results[rows[0]]].severity == "error"
@@ -64,7 +96,6 @@ def _result(q: Quantities, outcomes: list[Outcome], file: FileResult) -> FileRes
         elif outcome.count(NOT_APPLICABLE) < q.count:
             checked.append(outcome.rule.id)
     clock = median(q["steady_clock"])
-    has_findings = any(outcome.fired.any() for outcome in outcomes)
     return replace(
         file,
         checked=checked,
@@ -73,5 +104,4 @@ def _result(q: Quantities, outcomes: list[Outcome], file: FileResult) -> FileRes
         clock_mhz=round(clock / 1e6, 1) if 0 < clock < math.inf else None,
         cc=float(q["cc"][0]),
         kernel_names=distinct_names([launch.kernel for launch in q.launches]),
-        time_shares=time_shares(q) if has_findings else {},
     )

@@ -15,6 +15,7 @@ from ncucheck.inputs.reading import Input, no_profile_in, without_profiles
 from ncucheck.model.files import NO_PROFILE, FileResult, PassedOver, Unchecked
 from ncucheck.model.report import Finding, Report
 from ncucheck.quantities import Quantities
+from ncucheck.reruns.answered import with_answers
 
 
 class CheckedFile(NamedTuple):
@@ -46,9 +47,14 @@ def report_on(checked: Iterable[CheckedFile], found: Survey, config: Config) -> 
     """Gather the files' results, less the findings that are suppressed or in the baseline."""
     files: list[FileResult] = []
     findings: list[Finding] = []
-    for file, its_findings, _ in checked:
+    one_pass: list[Quantities] = []  # the only profiles that are kept: they may be reruns
+    for file, its_findings, q in checked:
         files.append(file)
         findings += its_findings
+        if q and (q["passes"] == 1).any():
+            one_pass.append(q)
+    if len(files) > 1:
+        findings = with_answers(findings, one_pass)
     if not config.skip_foreign:  # a hook sees only some of the files
         files = _failing_if_empty(files, found, config)
     failed = {file.path for file in files if file.error}

@@ -94,6 +94,6 @@ def compare(
     outputs.write(lambda name: render_file(name, result, verbose))
     if output_format != "text":
         sys.stdout.write(render(output_format, result, verbose))
-    elif any(step.pairs for step in result.steps) or not any(f.error for f in result.files):
+    elif result.pairs or result.is_series or not any(f.error for f in result.files):
         sys.stdout.write(as_text(result, options.terminal_style(verbose)))
     raise typer.Exit(result.exit_code)

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from ncucheck.base.errors import ErrorCode, UserError
 from ncucheck.checking.checker import empty_report, unmet_requirement, without_known
-from ncucheck.comparison.kernels import chained, renames_between
+from ncucheck.comparison.kernels import renames_between
 from ncucheck.comparison.links import Link
 from ncucheck.comparison.speedup import worst_gate
 from ncucheck.comparison.steps import steps_of
@@ -68,11 +68,17 @@ def compare(
     """Compare each version with the one before it, and with the first."""
     to_last = [Link(old, new, config, options) for old, new in pairwise(versions)]
     _check_choices(to_last, options)
-    through = replace(options, pairs=chained(options.pairs))
-    to_first = [to_last[0], *(Link(versions[0], new, config, through) for new in versions[2:])]
+    to_first = to_last[:1]
+    for version, last in zip(versions[2:], to_last[1:], strict=True):
+        to_first.append(Link(versions[0], version, config, options, (to_first[-1], last)))
     links = list(dict.fromkeys([*to_first, *to_last]))
+    # No change can mend a commit's own errors, so they must not fail the one that replaces it.
+    answerable = versions[1:] if options.against else versions
     own_errors = _each_once(
-        f for version in versions for found in version.assessments.values() for f in found.findings
+        f
+        for version in answerable
+        for found in version.assessments.values()
+        for f in found.findings
     )
     report = replace(
         empty_report(config),

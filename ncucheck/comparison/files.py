@@ -37,8 +37,12 @@ def match_files(before: Version, after: Version, options: CompareOptions) -> Fil
 
     def profiles(files: dict[Path, FileResult], other: dict[Path, FileResult]) -> dict[Path, str]:
         # A run that crashes leaves a file with no results, which must not pass for a stray one.
+        suffixes = {name.suffix for name, file in files.items() if file.launches}
         for name, file in files.items():
-            if file.skipped and name in other and other[name].launches:
+            if file.skipped and options.repeats and name.suffix in suffixes:
+                cause = f"is among the runs, but has no results: {file.skipped}"
+                errors[file.path] = InputError(cause, code=ErrorCode.NOT_A_PROFILE)
+            elif file.skipped and name in other and other[name].launches:
                 cause = f"cannot be compared with {other[name].path}: {file.skipped}"
                 errors[file.path] = InputError(cause, code=ErrorCode.NOT_A_PROFILE)
         return {name: f.path for name, f in files.items() if not f.skipped or f.path in errors}

@@ -16,6 +16,7 @@ from ncucheck.quantities import Quantities
 from ncucheck.quantities.workloads import launch_times, time_shares
 
 OLD_FROM_NEW = re.compile(r"=(?![^<>]*>)")  # a template argument may hold one too
+MOST_RENAMED_GAIN = 20  # beside other kernels; past this, a rename needs --pair
 NameForm = Callable[[str, Quantities], str]
 
 
@@ -60,13 +61,17 @@ def renames_between(before: Quantities, after: Quantities, renames: Sequence[str
     ]
 
 
-def chained(renames: Sequence[str]) -> tuple[str, ...]:
-    """Add a=c wherever a series has a=b and then b=c."""
-    names = [OLD_FROM_NEW.split(rename, 1) for rename in renames if OLD_FROM_NEW.search(rename)]
-    found: list[list[str]] = []
-    for old, new in names:
-        found += [[old, new], *([first, new] for first, last in found if last == old)]
-    return tuple(dict.fromkeys(map("=".join, found)))
+def composed(first: Sequence[KernelMatch], second: Sequence[KernelMatch]) -> list[KernelMatch]:
+    """Follow kernels through two steps of a series."""
+    leading_to = {kernel: match for match in first for kernel in match.after}
+    matches = []
+    for later in second:
+        earlier = [leading_to[kernel] for kernel in later.before if kernel in leading_to]
+        if {kernel for match in earlier for kernel in match.after} == set(later.before):
+            before = list(dict.fromkeys(kernel for match in earlier for kernel in match.before))
+            is_guess = any(match.is_guess for match in (*earlier, later))
+            matches.append(KernelMatch(before, later.after, is_guess))
+    return matches
 
 
 def _are_other_instances(old: str, new: str) -> bool:
@@ -90,17 +95,21 @@ def _renamed(sides: tuple[Quantities, Quantities], left: list[list[str]]) -> lis
     shorter, longer = sorted(
         launch_times(q)[q.kernels[kernel]].sum() for q, kernel in zip(sides, old + new, strict=True)
     )
-    return [KernelMatch(old, new, is_guess=True)] if shorter >= MINOR_SHARE * longer else []
+    return [KernelMatch(old, new, is_guess=True)] if MOST_RENAMED_GAIN * shorter >= longer else []
 
 
 def match_kernels(
-    before: Quantities, after: Quantities, renames: Sequence[str]
+    before: Quantities,
+    after: Quantities,
+    renames: Sequence[str],
+    through_steps: Sequence[KernelMatch] = (),
 ) -> list[KernelMatch]:
+    """`through_steps` are the matches that the versions between these two show."""
     sides, matches = (before, after), []
     left = [dict.fromkeys(q.kernels) for q in sides]
 
-    def take(old: list[str], new: list[str]) -> None:
-        matches.append(KernelMatch(old, new))
+    def take(old: list[str], new: list[str], is_guess: bool = False) -> None:
+        matches.append(KernelMatch(old, new, is_guess))
         for remaining, kernels in zip(left, (old, new), strict=True):
             for kernel in kernels:
                 del remaining[kernel]
@@ -121,6 +130,11 @@ def match_kernels(
             is_loosest = form is NAME_FORMS[-1]
             if len(old) == len(new) == 1 and not (is_loosest and _are_other_instances(*old, *new)):
                 take(old, new)
+    for match in through_steps:
+        if all(
+            set(kernels) <= rest.keys() for kernels, rest in zip(match.sides, left, strict=True)
+        ):
+            take(*match)
     if all(left):
         matches += _renamed(sides, [list(remaining) for remaining in left])
     return sorted(matches, key=lambda match: before.kernels[match.before[0]][0])

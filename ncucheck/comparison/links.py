@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 from ncucheck.base.errors import UserError
 from ncucheck.comparison.files import match_files, total_of
+from ncucheck.comparison.kernels import KernelMatch, composed
 from ncucheck.comparison.pair import PairComparer, open_change
+from ncucheck.comparison.sides import Side
 from ncucheck.comparison.versions import Version
 from ncucheck.config.config import Config
 from ncucheck.model.comparison import GATE_PASSED, SAME, Change, CompareOptions, FilePair
@@ -22,8 +24,14 @@ class Link:
     """An earlier version and a later one."""
 
     def __init__(
-        self, before: Version, after: Version, config: Config, options: CompareOptions
+        self,
+        before: Version,
+        after: Version,
+        config: Config,
+        options: CompareOptions,
+        through: "tuple[Link, Link] | None" = None,
     ) -> None:
+        """`through` are two links that lead from the one version to the other."""
         self._options = options
         self.matching = match_files(before, after, options)
         candidates = [(before.side(old), after.side(new)) for old, new in self.matching.pairs]
@@ -42,7 +50,7 @@ class Link:
         ]
         # Among several files, --kernel picks those that have the kernel.
         self.comparers = [
-            PairComparer(old, new, config, options)
+            PairComparer(old, new, config, options, _followed(through, new) if through else ())
             for old, new in self.sides
             if (old.q.kernels or new.q.kernels) and new not in self._untouched
         ]
@@ -65,9 +73,21 @@ class Link:
         unpaired = 0 if options.matched_only else len(set(lone) - unread)
         if pairs or unread_count or unpaired:
             total = total_of(pairs, unread_count, unpaired, options)
-        elif options.against and (matching.only_after or self._untouched):
+        elif options.against and matching.only_after and not self._untouched:
+            total = open_change(f"every profile is new since {options.against}", [], options)
+            total = replace(total, gate=total.gate and GATE_PASSED)
+        elif self._untouched:
             total = open_change(f"no profile that {options.against} has was changed", [], options)
             total = replace(total, answer=SAME, gate=total.gate and GATE_PASSED)
         else:
             total = open_change("the two versions have nothing in common", [], options)
         return LinkResult(pairs, total, [f for f in self.findings if id(f) in standing])
+
+
+def _followed(through: tuple[Link, Link], end: Side) -> list[KernelMatch]:
+    """Give the matches of kernels that lead through two links to a side."""
+    for second in (comparer for comparer in through[1].comparers if comparer.sides[1] is end):
+        for first in through[0].comparers:
+            if first.sides[1] is second.sides[0]:
+                return composed(first.kernels, second.kernels)
+    return []

@@ -7,7 +7,7 @@ from dataclasses import replace
 from ncucheck.checking.assessment import assess
 from ncucheck.comparison import explaining
 from ncucheck.comparison.answers import Judge, if_they_matter
-from ncucheck.comparison.kernels import match_kernels
+from ncucheck.comparison.kernels import KernelMatch, match_kernels
 from ncucheck.comparison.readings import Readings
 from ncucheck.comparison.results import ResultBuilder
 from ncucheck.comparison.sides import Side
@@ -50,6 +50,8 @@ def open_change(reason: str, explanation: list[str], options: CompareOptions) ->
 def _why_not_comparable(before: Side, after: Side) -> tuple[list[str], str]:
     """Give the reasons, if there are any, and what to do about them."""
     sides = {"later": after, "earlier": before}.items()
+    if before.failure and before.paths == after.paths:
+        return [f"the run failed ({before.failure})"], "Fix the run and profile it again."
     if failed := [f"the {word} run failed ({s.failure})" for word, s in sides if s.failure]:
         return failed, "Fix the run and profile it again."
     untimed = [
@@ -66,13 +68,20 @@ def _why_not_comparable(before: Side, after: Side) -> tuple[list[str], str]:
 class PairComparer:
     """Matches two sides and runs the comparing rules. `result` takes the findings that stand."""
 
-    def __init__(self, before: Side, after: Side, config: Config, options: CompareOptions) -> None:
-        self._sides, self._options = (before, after), options
-        self._kernels = match_kernels(before.q, after.q, options.pairs)
+    def __init__(
+        self,
+        before: Side,
+        after: Side,
+        config: Config,
+        options: CompareOptions,
+        through_steps: Sequence[KernelMatch] = (),
+    ) -> None:
+        self.sides, self._options = (before, after), options
+        self.kernels = match_kernels(before.q, after.q, options.pairs, through_steps)
         self._readings = readings = None
         if not _why_not_comparable(before, after)[0]:
             timings = before.timings, after.timings
-            matches = Matcher(*timings, options.launch_counts).match(self._kernels)
+            matches = Matcher(*timings, options.launch_counts).match(self.kernels)
             self._readings = readings = Readings(timings, matches, options)
         q = Quantities(
             after.q.profile,
@@ -84,34 +93,34 @@ class PairComparer:
         self.across = assess(q, (rule for rule in config.active_rules() if rule.compares))
 
     def result(self, findings: Sequence[Finding]) -> FilePair:
-        sides, readings, options = self._sides, self._readings, self._options
+        sides, readings, options = self.sides, self._readings, self._options
         if readings is None:
             return self._not_compared()
         gone, added = (
             _unmatched(side, {row for match in readings.matches for row in match.sides[place].rows})
             for place, side in enumerate(sides)
         )
-        judge = Judge(sides, self._kernels, readings, findings, options)
+        judge = Judge(sides, self.kernels, readings, findings, options)
         is_one_gpu = not (self.across.quantities["gpus_differ"] == 1).any()
-        builder = ResultBuilder(sides, self._kernels, readings, judge, is_one_gpu)
+        builder = ResultBuilder(sides, self.kernels, readings, judge, is_one_gpu)
         kernels = builder.kernels()
         covers_all = options.total and not options.matched_only
         total = builder.total(judge.whole(gone, added), kernels, covers_all)
         return FilePair(sides[0].paths, sides[1].paths, kernels, total, gone, added)
 
     def _not_compared(self) -> FilePair:
-        before, after = self._sides
+        before, after = self.sides
         lone = []
-        for place, side in enumerate(self._sides):
+        for place, side in enumerate(self.sides):
             kernels = (
-                k for match in self._kernels if not match.is_guess for k in match.sides[place]
+                k for match in self.kernels if not match.is_guess for k in match.sides[place]
             )
             lone.append(
                 _unmatched(side, {row for k in kernels for row in side.q.kernels[k].tolist()})
             )
         gone, added = lone
         (reason, *others), remedy = _why_not_comparable(before, after)
-        if after.failure and if_they_matter(gone):
+        if after.failure and before.paths != after.paths and if_they_matter(gone):
             others.append(explaining.kernel_difference(gone, []))
         total = open_change(reason, [*map(explaining.sentence, others), remedy], self._options)
         total = replace(total, path=before.paths[0], path_after=after.paths[0])

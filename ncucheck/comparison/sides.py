@@ -6,8 +6,10 @@ import numpy as np
 
 from ncucheck.config.config import Config
 from ncucheck.model.report import Remark
+from ncucheck.model.result import MINOR_SHARE
 from ncucheck.quantities.core import quietly
 from ncucheck.quantities.run.launch import DURATIONS
+from ncucheck.quantities.workloads import time_shares
 from ncucheck.uncertainty.runs import Runs
 from ncucheck.uncertainty.timing import Timings
 from ncucheck.verdicts.applicable_findings import CAUTION, ApplicableFindings, Doubt
@@ -69,6 +71,15 @@ class Side:
         for row in np.flatnonzero(self.q["launch_failed"] == 1).tolist():
             if self._config.includes_kernel(kernel := self.q.launches[row].kernel):
                 return f"a launch of {self.quoted(kernel)} was not measured"
+        return self._short_run() if self.runs.count > 1 else None
+
+    def _short_run(self) -> str | None:
+        """Name a run that lacks a kernel which matters in the others, as one that crashed does."""
+        for kernel, share in time_shares(self.q).items():
+            having = set(self.runs.run_of[self.q.kernels[kernel]].tolist())
+            lacking = [path for run, path in enumerate(self.paths) if run not in having]
+            if lacking and share >= MINOR_SHARE:
+                return f"{lacking[0]} has no {self.quoted(kernel)}, which other runs have"
         return None
 
     @cached_property

@@ -12,6 +12,7 @@ from ncucheck.model.comparison import REPEATS, SAME, SPLIT, UNKNOWN
 from ncucheck.model.result import MINOR_SHARE
 from ncucheck.quantities.core import quietly
 from ncucheck.quantities.workloads import (
+    WIDEST,
     gpu_of_each,
     is_same_work,
     same_counted_work,
@@ -62,6 +63,11 @@ class _Side:
 
     def pooled(self, groups: list[Sample]) -> Sample:
         return self.timings.sample(sorted(row for group in groups for row in group.rows))
+
+    def is_sweep(self, groups: list[Sample]) -> bool:
+        """Say whether each group has its own shape, and their times are far apart."""
+        means, shapes = [g.mean for g in groups], {self.shapes[g.rows[0]] for g in groups}
+        return len(shapes) == len(groups) and max(means) > WIDEST * min(means)
 
     def in_rounds(self, rows: list[int]) -> Sample:
         """Take several kernels as one job, done as many times as their launch counts allow."""
@@ -137,9 +143,16 @@ class Matcher:
             return [(*whole, True)]
         left = [group for place, group in enumerate(old) if place not in twins]
         right = [group for place, group in enumerate(new) if place not in twins.values()]
-        if left and right:
-            pairs.append((self._old.pooled(left), self._new.pooled(right), True))
-        return pairs
+        if not (left and right):
+            return pairs
+        rest = self._old.pooled(left), self._new.pooled(right)
+        longer = (self._old, left) if len(left) > len(right) else (self._new, right)
+        if self._meaning(*rest) == UNKNOWN and longer[0].is_sweep(longer[1]):
+            # A sweep that stopped early has no mean to compare: its last sizes have no partner.
+            return pairs + [
+                (before, after, False) for before, after in zip(left, right, strict=False)
+            ]
+        return [*pairs, (*rest, True)]
 
     def _meaning(self, before: Sample, after: Sample) -> str:
         """Say what the counted work makes of the launch counts."""

@@ -63,7 +63,7 @@ def finding_on(
         launches=sorted(rows),
         message=view.fill(level.message) + view.extreme_note(level.evidence),
         details=list(map(view.fill, details)),
-        remedy=view.fill(rule.remedy),
+        remedy=view.fill(level.remedy),
         evidence=view.evidence(level.evidence),
         general_details=[view.fill(text) for text in details if rule.is_general(text)],
         requests=list(requests),

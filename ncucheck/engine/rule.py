@@ -24,6 +24,7 @@ class Level:
     per_file: bool
     # The severity as the rule's file has it. A config changes only how hard the gate treats it.
     written_severity: str
+    remedy: Template
     stops_comparison: bool  # no speed-up is given unless the finding is ignored or suppressed
 
 
@@ -98,7 +99,7 @@ def needs_of(name: str) -> tuple[str, ...]:
 def _names_used(rule: Rule) -> set[str]:
     parts: list[Expression | Template | None] = [rule.remedy, rule.applies, *rule.lets.values()]
     for level in rule.levels:
-        parts += [level.when, level.message, level.worst]
+        parts += [level.when, level.message, level.worst, level.remedy]
     for detail in rule.details:
         parts += [detail.text, detail.when]
     for rerun in rule.reruns:
@@ -164,6 +165,7 @@ def _compile(data: dict[str, Any], family: str, is_builtin: bool) -> Rule:
             expression(table, "worst", NUMBER),
             table.get("scope") == "file",
             table["severity"],
+            Template.parse(table["remedy"], types),
             table.get("stops-comparison", False),
         )
 

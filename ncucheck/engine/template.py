@@ -17,6 +17,7 @@ STYLES = (
     "times",
     "flops",
     "bandwidth",
+    "bytes",
     "label",
     "mhz",
 )

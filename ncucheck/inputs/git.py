@@ -137,6 +137,10 @@ def _read_under(
             yield Input(replace(file, work_path=work_path), profile)
 
 
+def _is_ignored(path: str) -> bool:
+    return _git(Path(path).parent, "check-ignore", "--quiet", "--", Path(path).name).returncode == 0
+
+
 def read_against(
     ref: str, paths: Sequence[str], config: Config, progress: Tracker | None = None
 ) -> tuple[Inputs, Inputs]:
@@ -155,4 +159,6 @@ def read_against(
         for file in later.files
         if file.path not in had or (os.path.lexists(file.path) and not os.path.isdir(file.path))
     ]
+    if not had and later.profiles and all(_is_ignored(profile.path) for profile in later.profiles):
+        raise UserError(f"--against {ref}: git ignores these profiles, so no commit has them")
     return earlier, replace(later, files=files)

@@ -49,9 +49,8 @@ class FileResult:
     # For a file that was read from git, where the work tree has or had it.
     work_path: str | None = field(default=None, repr=False, metadata=INTERNAL)
     cc: float = field(default=math.nan, repr=False, metadata=INTERNAL)
-    # Each kernel's short name, and its share of the file's time from 0 to 1.
+    # Each kernel's short name.
     kernel_names: dict[str, str] = field(default_factory=dict, repr=False, metadata=INTERNAL)
-    time_shares: dict[str, float] = field(default_factory=dict, repr=False, metadata=INTERNAL)
 
     @property
     def place(self) -> str:

@@ -40,6 +40,8 @@ class Finding:
     requests: list[RerunRequest] = field(default_factory=list, repr=False, metadata=INTERNAL)
     # Those of its file's commands that answer the requests.
     reruns: list[Rerun] = field(default_factory=list, repr=False, metadata=INTERNAL)
+    # That of the workloads which it is about, from 0 to 1; None where it is not known.
+    time_share: float | None = field(default=None, repr=False, metadata=INTERNAL)
     stops_comparison: bool = field(default=False, repr=False, metadata=INTERNAL)
     # For a finding about a claim: the highest "gflops" and "gbps" claimed for its kernel.
     claimed: dict[str, float] = field(default_factory=dict, repr=False, metadata=INTERNAL)
@@ -67,10 +69,9 @@ def tally_of(findings: Iterable[Finding]) -> str:
     return ", ".join(parts) or "no findings"
 
 
-def is_minor(finding: Finding, file: FileResult) -> bool:
-    """An error is never minor, and nor is a finding on a kernel whose time is not known."""
-    share = 1 if finding.kernel is None else file.time_shares.get(finding.kernel, 1)
-    return finding.severity != "error" and share < MINOR_SHARE
+def is_minor(finding: Finding) -> bool:
+    """An error is never minor, and nor is a finding on launches whose time is not known."""
+    return finding.severity != "error" and (finding.time_share or 1) < MINOR_SHARE
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,14 @@ from ncucheck.model.profile import Launch
 from ncucheck.nsight.ncu_command import command_line
 
 
+class Work(NamedTuple):
+    """What tells whether two files measured the same launch. nan or "" where one does not say."""
+
+    kernel: str
+    facts: tuple[float | str, ...]  # the grid, the block, the GPU and the cache control
+    duration: float
+
+
 class RerunRequest(NamedTuple):
     """What one finding asks of the next ncu run."""
 
@@ -19,7 +27,10 @@ class RerunRequest(NamedTuple):
     is_mig_slice: bool = False
     # Those of the metrics that the file already has from a single pass.
     unreplayed: frozenset[str] = frozenset()
-    reads_too_little: bool = False  # for a hit rate of its reads, as when it only stores
+    # A hit rate of its reads would say nothing: it reads next to nothing, or has many atomics.
+    has_no_read_rate: bool = False
+    lacks_own_rate: bool = False  # this ncu printed n/a for it
+    work: Work | None = None
 
 
 @dataclass(frozen=True)

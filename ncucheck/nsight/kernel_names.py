@@ -14,7 +14,7 @@ CAST = re.compile(r"\([\w ]+\)(?=-?[0-9])")
 SCOPE = re.compile(r"(?:\b\w+|<?\bunnamed>)::")
 SHORT_TEMPLATE = re.compile(r"([^<>]{1,30})>\(")
 WORD = re.compile(r"\b\w{1,50}\b")
-ARGUMENTS = re.compile(r"<[\w ,:*-]{1,30}>")
+ARGUMENTS = re.compile(r"<[\w ,:*-]{1,60}>")
 SHORTENED = re.compile(r"(?P<stem>.*?)[<(]\.\.\.(?P<pieces>.+)\.\.\.[>)]")
 POINTER = re.compile(r"(?<=\w )\*+(?=[,>])")  # as in k<float *>, where it is no wildcard
 MANGLED_START, LENGTH = re.compile(r"_Z[NL]?(?=[0-9])"), re.compile(r"[0-9]{1,4}")

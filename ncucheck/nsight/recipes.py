@@ -25,7 +25,11 @@ OWN_RATE = Recipe(
 READ_RATE = Recipe(
     "reads",
     "the L2 hit rate of the kernel's reads",
-    (f"{TEX}_op_read_lookup_hit.sum", "l1tex__m_xbar2l1tex_read_sectors.sum"),
+    (
+        f"{TEX}_op_read_lookup_hit.sum",
+        "l1tex__m_xbar2l1tex_read_sectors.sum",
+        "lts__t_requests_op_atom.sum",
+    ),
 )
 REQUEST_RATE = Recipe(
     "requests",

@@ -6,6 +6,7 @@ from ncucheck.base.errors import ErrorCode, ForeignFile, InputError
 from ncucheck.base.own_output import MARK
 from ncucheck.readers.document import Document
 from ncucheck.readers.remains import first_remains
+from ncucheck.readers.run_log import DRIVER_HEADING
 from ncucheck.readers.source import Numbered
 
 AMD_COUNTERS = r"\b(?:SQ_(?:INSTS|WAVES)\w*|TCC_\w+|GRBM_\w+)\b"
@@ -50,6 +51,20 @@ OTHER_PAGES = [
     ),
 ]
 LOGGED_CAUSES = [
+    (
+        "driver resource was unavailable or the user does not have permission",
+        "ncu could not get the GPU's counters: either another tool such as DCGM holds them "
+        "(dcgmi profile --pause), or only administrators may read them (ERR_NVGPUCTRPERM)",
+    ),
+    (
+        "driver resource was unavailable",
+        "another tool, often DCGM, holds the GPU's counters; stop it, "
+        "or run dcgmi profile --pause, and profile again",
+    ),
+    (
+        "lock GPU clock frequencies",
+        "ncu could not lock the GPU's clock, as on MIG; profile again with --clock-control none",
+    ),
     (
         "ERR_NVGPUCTRPERM",
         "ncu had no permission to read the GPU's counters (ERR_NVGPUCTRPERM); "
@@ -118,7 +133,7 @@ def no_results(
             if marker.lower() in text.lower():
                 return InputError(cause, line, ErrorCode.RUN_FAILED)
     if errors:
-        text, line = errors[0]
+        text, line = next((e for e in errors if not DRIVER_HEADING.fullmatch(e[0])), errors[0])
         return InputError(
             f"an ncu log with no results: the run failed ({text[:200].rstrip('.')}); "
             "mend that and profile again",

@@ -12,6 +12,7 @@ PASSES = re.compile(r"(?:^|\s)- ([0-9]{1,6}) pass(?:es)?\b")
 APPLICATION_PASS = re.compile(r"Application replay pass ([0-9]{1,6})")
 PROGRAM_PATH = re.compile(r"Connected to process [0-9]+ \((/|[A-Za-z]:\\)")
 AFTER_WORDS = re.compile(r"""(?:[A-Za-z],? |["'\u201c*(])$""")
+DRIVER_HEADING = re.compile(r"An error was reported by the driver[:.]?")
 FENCES = ("```", "~~~")
 MOST_MESSAGES = 200
 
@@ -116,6 +117,8 @@ class RunLog:
         elif program := PROGRAM_PATH.match(text):
             settings.on_windows = program[1] != "/"
         elif kind == "ERROR":
+            if DRIVER_HEADING.fullmatch(settings.logged_error or ""):  # the cause follows it
+                settings.logged_error = None
             settings.logged_error = settings.logged_error or text[:200]
         elif "unmodified GPU clocks" in text:
             settings.clock_control = "none"

@@ -20,16 +20,17 @@ from ncucheck.nsight.recipes import (
 )
 
 WITHOUT_DRAM_COUNTERS = (8.7, 11.0, 12.1)  # these share the system's memory
-# From cc 12.0, DRAM's reads and writes go by other names, so no one name works on every GPU.
+# On cc 12, ncu 2025.2 renamed DRAM's reads and writes. Both names are asked for there, and the one
+# that the version at hand does not know comes back n/a.
 BY_DIRECTION, RENAMED_FROM = re.compile(r"^(dram__(?:bytes|sectors))(_read|_write)"), 12.0
-# ncu stops at a metric that it does not know, and all but recent versions lack these.
+# All but recent versions would print n/a for these.
 RECENT = ("launch__uses_", "launch__sm_count", "device__attribute_mps_", *OWN_RATE.metrics)
 
 
 def available(needs: Iterable[str], cc: float) -> list[str]:
     """The metrics that an architecture has; for cc nan, those that all discrete GPUs have."""
-    return [
-        BY_DIRECTION.sub(r"\1_op\2", need) if cc >= RENAMED_FROM else need
+    kept = [
+        need
         for need in dict.fromkeys(needs)
         if "__" in need
         and not (math.isnan(cc) and BY_DIRECTION.match(need))
@@ -37,6 +38,8 @@ def available(needs: Iterable[str], cc: float) -> list[str]:
         and ("_tma_" not in need or cc >= 9)
         and ("dram_" not in need or cc not in WITHOUT_DRAM_COUNTERS)
     ]
+    renamed = [BY_DIRECTION.sub(r"\1_op\2", need) for need in kept] if cc >= RENAMED_FROM else []
+    return list(dict.fromkeys(kept + renamed))
 
 
 def one_pass_list(recipes: Iterable[Recipe]) -> list[str]:
@@ -76,6 +79,6 @@ def _one_pass_lists(needs: set[str], cc: float | None) -> list[list[str]]:
     rates = schedule.l2_rates() if set(needed) & set(REPLAYED_L2_RATES) else []
     others = [r for r in needed if r not in ONE_PASS_L2_RATES and schedule.is_one_pass([r])]
     groups = schedule.packed([*rates[:1], *others]) or [[]]
-    if OWN_RATE in rates:  # an ncu that refuses its line still gets every figure from the rest
+    if OWN_RATE in rates:  # an ncu that prints n/a for it still gets every figure from the rest
         groups += schedule.packed([rates[1], *others])
     return [one_pass_list(group) for group in groups]

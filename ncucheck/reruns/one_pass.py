@@ -23,7 +23,7 @@ from ncucheck.nsight.recipes import (
 from ncucheck.reruns.metric_lists import available, one_pass_list
 
 VOLTA, TURING = 7.0, 7.5
-OWN_RATE_REFUSED = f"ncu does not know the first metric, which came with {OWN_RATE_SINCE}"
+OWN_RATE_MISSING = f"the first metric comes back n/a, as it does before ncu {OWN_RATE_SINCE}"
 
 
 @dataclass
@@ -46,7 +46,7 @@ def plan_one_pass(steps: Sequence[RerunRequest]) -> OnePassPlan:
 
 
 def _fit_for(step: RerunRequest, rate: Recipe) -> Recipe:
-    return REQUEST_RATE if rate == READ_RATE and step.reads_too_little else rate
+    return REQUEST_RATE if rate == READ_RATE and step.has_no_read_rate else rate
 
 
 class _Planner:
@@ -64,7 +64,8 @@ class _Planner:
         rates = self._schedule.l2_rates()
         version = steps[0].launch.settings.ncu_version or OWN_RATE_SINCE
         self._awaits_own_rate = OWN_RATE in rates and version < OWN_RATE_SINCE
-        self._rate = READ_RATE if self._awaits_own_rate else rates[0]
+        lacks_own_rate = self._awaits_own_rate or any(step.lacks_own_rate for step in steps)
+        self._rate = READ_RATE if lacks_own_rate and OWN_RATE in rates else rates[0]
 
     def plan(self) -> OnePassPlan:
         asking: dict[Recipe, list[int]] = {}
@@ -126,7 +127,7 @@ class _Planner:
         for index in asking[OWN_RATE]:
             rates.setdefault(_fit_for(self._steps[index], READ_RATE), []).append(index)
         for instead in self._schedule.packed([*rates, *group[1:]]):
-            self._add(instead, asking | rates, OWN_RATE_REFUSED)
+            self._add(instead, asking | rates, OWN_RATE_MISSING)
 
     def _add_as_asked(self, indexes: list[int]) -> None:
         asked = (metric for index in indexes for metric in self._steps[index].metrics)

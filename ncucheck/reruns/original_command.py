@@ -45,6 +45,8 @@ class OriginalCommand:
             self._command = self._command.with_option("--page", "raw")
         if not self._is_whole:
             self._add_what_the_file_shows(launch)
+        if is_mig_slice:  # ncu stops if it is left to lock a slice's clock
+            self._command = self._command.with_option(CLOCK, "none")
 
     def _program(self, stored: NcuCommand) -> list[str]:
         if stored.get("--mps") == "control" or stored.get("--mode") == "attach":

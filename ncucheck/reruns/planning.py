@@ -41,9 +41,9 @@ def with_reruns(report: Report) -> Report:
     return replace(report, files=files, findings=findings)
 
 
-def rerun_for(launch: Launch, cc: float, metrics: Sequence[str]) -> Rerun:
+def rerun_for(launch: Launch, cc: float, metrics: Sequence[str], is_mig_slice: bool) -> Rerun:
     """Plan one command for some metrics as they are, in however many passes they take."""
-    original = OriginalCommand(launch)
+    original = OriginalCommand(launch, is_mig_slice)
     arguments = original.changed({}, available(metrics, cc), alone=True)
     return Rerun(arguments, for_windows=original.on_windows)
 
@@ -88,12 +88,12 @@ class _Plan:
             self.reruns_by_finding.setdefault(number, []).append(rerun)
 
     def _that_matter(self) -> list[Request]:
-        kept = [one for one in self._requests if not is_minor(one.finding, self._file)]
+        kept = [one for one in self._requests if not is_minor(one.finding)]
         if not kept:
-            minor = {request.finding.kernel or "" for request in self._requests}
-            share = sum(self._file.time_shares[kernel] for kernel in minor)
+            minor = {r.finding.kernel: r.finding.time_share or 0 for r in self._requests}
+            share = sum(minor.values())
             self._note(
-                f"No command is given for {counted(len(minor), 'kernel')} with "
+                f"No command is given for {counted(len(minor), 'workload')} with "
                 f"{share_of_time(share)} of the time. If need be, collect what "
                 "`ncucheck metrics --one-pass` lists."
             )

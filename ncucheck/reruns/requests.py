@@ -9,6 +9,7 @@ from ncucheck.engine.view import LaunchView
 from ncucheck.model.rerun import RerunRequest
 from ncucheck.nsight.labels import is_metric_name
 from ncucheck.quantities import Quantities
+from ncucheck.reruns.answered import work_of
 
 
 def requests_of(outcome: Outcome, rows: list[int]) -> list[RerunRequest]:
@@ -35,7 +36,10 @@ def _request(outcome: Outcome, rerun: RerunSpec, row: int) -> RerunRequest:
         rerun.alone,
         bool(q["is_mig_slice"][row] == 1),
         frozenset(metric for metric in unreplayed if not np.isnan(q[metric][row])),
-        bool(q["own_read_sectors"][row] < shared_thresholds()["few_sectors"]),
+        q["own_read_sectors"][row] < shared_thresholds()["few_sectors"]
+        or q["has_many_atomics"][row] == 1,
+        bool(q["own_rate_is_unknown_to_ncu"][row]),
+        work_of(q, [row]),
     )
 
 

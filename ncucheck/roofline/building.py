@@ -134,7 +134,7 @@ def _lack_of_counters(q: Quantities) -> str | None:
     if (~np.isnan(q["counted_flops"] + q["dram_bandwidth"]) & q.usable).any():
         return None
     metrics = [need for name in LEAST_COUNTERS for need in needs_of(name)]
-    command = rerun_for(q.launches[0], q["cc"][0], metrics).command
+    command = rerun_for(q.launches[0], q["cc"][0], metrics, q["is_mig_slice"][0] == 1).command
     return f"it lacks the FLOP and DRAM counters for a roofline; collect them with: {command}"
 
 

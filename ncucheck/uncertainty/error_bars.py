@@ -26,6 +26,14 @@ WIDE_POINTS, WIDE_PERCENT = 3, 10
 ENOUGH_REPEATS = 5
 # Every duration is a multiple of this, so runs can agree exactly and the next still differ.
 TIMER_TICK_NS = 32
+# After a stall: how much longer than the longest pass the next may be, the points that a share may
+# gain, and how many times the usual background other clients may move. One program shows these.
+STALL_TIMES, STALL_POINTS, STALL_BACKGROUNDS = 2, 3, 10
+# On shorter launches, a clock that sags does so alike in every run.
+THROTTLED_NS = 1e6
+# In Hz. A short launch's printed clock can be far off, and some files have none.
+LIKELY_CLOCKS, USUAL_CLOCK = (0.5e9, 3e9), 1.2e9
+FEW_REREADS = 10  # percent of the kernel's L2 sectors
 UNSTEADY = "May not come back in another run"
 INSTRUCTION_COUNT = re.compile(r"sm(?:sp)?__(?:sass_)?(?:thread_)?inst_executed\w*\.(?:sum|avg)")
 L2_TRAFFIC = re.compile(r"lts__t_(?:sectors|bytes)(?:_op_read|_op_write)?\.sum")
@@ -48,6 +56,9 @@ class Cause(Enum):
     SMALL_GRID = f"{UNSTEADY}: so few blocks may have less traffic than other GPU clients"
     FEW_SECTORS = f"{UNSTEADY}: it rests on few sectors"
     CLOCK = f"{UNSTEADY}: the clock varied during this one"
+    SAG = f"{UNSTEADY}: the GPU ran below its base clock, and may throttle differently"
+    STALL = f"{UNSTEADY}: the launch stalled"
+    REUSE = f"{UNSTEADY}: from cc 9.0, it moves by several points where a kernel reads data again"
     LAUNCHES = f"{UNSTEADY}: its launches differ"
     RUNS = f"{UNSTEADY}: these runs differ"
     COUNTERS = "Quote the range: the counters disagree"
@@ -105,7 +116,10 @@ class ErrorBars:
         """`values` has each workload's figure for the metric."""
         model = self._model_of(metric)
         with quietly():
-            terms = self._with_repeats(metric, values, model(metric, values)) if model else {}
+            terms = model(metric, values) if model else {}
+            if terms:
+                terms[Cause.STALL] = self._stall(metric, values)
+            terms = self._with_repeats(metric, values, terms) if model else {}
             return self._combined(metric, only_where(bool(model), values), terms)
 
     def _median(self, name: str) -> Floats:
@@ -123,13 +137,15 @@ class ErrorBars:
         if "dram" in kinds or L2_TRAFFIC.match(metric):
             return self._traffic
         if kinds & {"time", "clock"} or ELAPSED_CYCLES.fullmatch(metric):
-            return self.time_terms
+            return self._time
         if _is_share(metric) and kinds & {"throughput", "occupancy"}:
             return self._share
         return None
 
     def _jitter(self, values: Floats) -> Reach:
-        return _both_ways(abs(values) * self.constants["jitter_ns"] / self._median("duration"))
+        clock = first_known(np.clip(self._median("sm_clock"), *LIKELY_CLOCKS), USUAL_CLOCK)
+        cycles = self._median("duration") * clock / 1e9
+        return _both_ways(abs(values) * self.constants["jitter_cycles"] / cycles)
 
     def _clock_drift(self, values: Floats) -> Reach:
         return _both_ways(abs(values) * self._median("clock_spread") / 200)
@@ -143,17 +159,44 @@ class ErrorBars:
             terms[Cause.CLOCK] = self._clock_drift(values)
         return terms
 
+    def _sag(self, values: Floats) -> Reach:
+        sag = self._median("clock_sag") * (self._median("duration") > THROTTLED_NS)
+        return _both_ways(abs(values) * sag / 100 * self.constants["sag_share"])
+
+    def _time(self, metric: str, values: Floats) -> Terms:
+        """`compare` sees both runs' clocks, so it takes `time_terms` without the sag."""
+        terms = self.time_terms(metric, values)
+        return terms if "cycles" in kinds_of(metric) else terms | {Cause.SAG: self._sag(values)}
+
+    def _stall(self, metric: str, values: Floats) -> Reach:
+        """The next run may not stall at all, or stall for longer, while other clients work."""
+        kinds = kinds_of(metric)
+        if metric == L2_RATE:
+            down, up = values, abs(100 - values)
+        elif metric in HIT_RATES or "clock" in kinds:
+            down = up = np.zeros(len(values))
+        elif _is_share(metric):
+            down, up = values, np.full(len(values), STALL_POINTS)
+        elif kinds & {"time", "cycles"}:
+            longest = np.fmax(self._median("longest_pass_cycles") / self._median("cycles"), 1)
+            down, up = values, values * (STALL_TIMES * longest - 1)
+        else:
+            down, up = values, STALL_BACKGROUNDS * self._background(metric)
+        has_stalled = self._median("has_stalled") == 1
+        return down * has_stalled, up * has_stalled
+
     def _share(self, _metric: str, values: Floats) -> Terms:
         # A throughput is work over time, so it moves as the time does.
-        with_time = values * self.constants["time_percent"] / 100
+        with_time = values * self.constants["share_percent"] / 100
         return {
             Cause.USUAL: _both_ways(np.hypot(with_time, self.constants["share_points"])),
             Cause.SHORT: self._jitter(values),
         }
 
-    def _traffic(self, metric: str, values: Floats) -> Terms:
+    def _background(self, metric: str) -> Floats:
+        """Give what other clients can add to a metric of traffic, in its unit."""
         kinds = kinds_of(metric)
-        added = np.full(len(values), 1e9 * self.constants["background_gb_s"])
+        added = np.full(self._workloads.count, 1e9 * self.constants["background_gb_s"])
         if "throughput" in kinds:
             peak = self._median("dram_bandwidth") / self._median("dram_throughput") * 100
             peak = first_known(
@@ -164,13 +207,17 @@ class ErrorBars:
             added /= SECTOR_BYTES
         if "rate" not in kinds and "throughput" not in kinds:
             added *= self._median("duration") / 1e9
+        return added
+
+    def _traffic(self, metric: str, values: Floats) -> Terms:
         # What L2 evicts varies from run to run, but a busy DRAM is held steady by its peak.
         idle = 1 - np.clip(np.nan_to_num(self._median("dram_throughput")) / 100, 0, 1)
         percent = np.hypot(self.constants["time_percent"], idle * self.constants["traffic_percent"])
         return {
             Cause.USUAL: _both_ways(abs(values) * percent / 100),
             Cause.SHORT: self._jitter(values),
-            Cause.BACKGROUND: _both_ways(added),
+            Cause.BACKGROUND: _both_ways(self._background(metric)),
+            Cause.SAG: self._sag(values),
         }
 
     def _dilution(self, rates: Floats, load: Floats) -> Reach:
@@ -186,6 +233,9 @@ class ErrorBars:
             terms[Cause.BACKGROUND] = self._dilution(values, self._median("l2_load"))
             terms[Cause.SMALL_GRID] = self._dilution(values, self._median("l2_load_by_grid"))
             terms[Cause.SHORT] = self._jitter(values / 2)
+            # A kernel that only streams has the same traffic in every pass.
+            may_reuse = (self._median("cc") >= 9) & ~(self._median("l2_reread_share") < FEW_REREADS)
+            terms[Cause.REUSE] = _both_ways(np.where(may_reuse, self.constants["reuse_points"], 0))
             # Up to cc 8.0, hits and misses exceed their total alike in every pass.
             gap = self._median("l2_all_lookup_ratio") - 1
             is_variation = (gap < 0) | (self._median("cc") > 8)
@@ -266,8 +316,12 @@ class ErrorBars:
         values = only_where(np.isfinite(values), values)
         low = np.maximum(values - down, np.minimum(values, 0))
         high = values + up
-        if _is_share(metric):
+        if _is_share(metric) and metric != L2_RATE:  # which ncu prints a little over 100%
             high = np.where(values <= 100, np.minimum(high, 100), high)
+        elif metric == L2_RATE:
+            high = np.where(
+                values <= 100, np.minimum(high, 100 + self.constants["hit_points"]), high
+            )
         # DRAM's throughput is held to the same limit as its bytes, so that they get one verdict.
         in_points = _is_share(metric) and "dram" not in kinds_of(metric)
         limit = WIDE_POINTS if in_points else abs(values) * WIDE_PERCENT / 100

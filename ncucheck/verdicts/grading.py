@@ -1,13 +1,13 @@
 """Grades one metric for all groups of launches at once: each value, and whether to quote it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from itertools import repeat
 
 import numpy as np
 
 from ncucheck.base.errors import did_you_mean
-from ncucheck.base.formatting import counted
+from ncucheck.base.formatting import counted, show
 from ncucheck.engine.catalogue import shared_thresholds
 from ncucheck.model.profile import Floats, Indexes, Mask, State
 from ncucheck.model.verdicts import (
@@ -20,9 +20,10 @@ from ncucheck.model.verdicts import (
 )
 from ncucheck.nsight.metric_kinds import kinds_of, shares_of_peak
 from ncucheck.nsight.metric_units import unit_of
-from ncucheck.quantities.core import Values, known, only_where
+from ncucheck.quantities.core import Values, known, median, only_where
 from ncucheck.quantities.groups import Groups
-from ncucheck.quantities.memory.hit_rates import L2_RATE
+from ncucheck.quantities.memory.hit_rates import L1_RATE, L2_RATE
+from ncucheck.quantities.memory.one_pass_rates import ATOMIC_REQUESTS
 from ncucheck.quantities.workloads import is_mixed_summary
 from ncucheck.uncertainty.error_bars import RESTS_ON, ErrorBars
 from ncucheck.uncertainty.runs import Runs
@@ -37,6 +38,7 @@ from ncucheck.verdicts.applicable_findings import (
 )
 
 ADDITIVE = frozenset({"time", "cycles", "count"})
+SHORT_LAUNCH_NS = 20_000
 POOLED = "Pooled over launches that did different work"
 
 
@@ -69,22 +71,29 @@ class GradedMetric:
         self.sums = groups.sums(q[metric] * q.invocations)
         means = self.sums / launch_groups.launches
         self.is_absent: Mask = groups.sums(known(q[metric])) == 0
-        self.is_scant = self._is_scant(metric) & ~self.is_absent
+        self.is_withheld = self._is_withheld(metric) & ~self.is_absent
         values = np.where(launch_groups.is_summary, means, groups.medians(q[metric]))
-        self.values = only_where(~self.is_scant, values)
+        self.values = only_where(~self.is_withheld, values)
         self.failed = self._failed()
         # A figure pooled over workloads moves with their mix, so it has no range.
         unpooled = only_where(launch_groups.workload_counts == 1, self.values)
         self.ranges = launch_groups.error_bars.ranges(metric, unpooled)
         by_rules, self.gaps = self._by_rules(doubts)
-        self.doubts = [*by_rules, *self._widening(), self._pooling(), self._infinity()]
+        self.doubts = [
+            *by_rules,
+            *self._widening(),
+            self._pooling(),
+            self._infinity(),
+            *self._notes(),
+        ]
         self._weights = np.max([doubt.weights for doubt in self.doubts], axis=0)
 
-    def _is_scant(self, metric: str) -> Mask:
-        """The groups with too little traffic for one of the rates that ncucheck works out."""
+    def _is_withheld(self, metric: str) -> Mask:
+        """Find the groups for which one of the rates that ncucheck works out is withheld."""
         if metric not in OWN_RATES:
             return np.zeros(self.groups.count, bool)
-        return self._traffic(metric) < shared_thresholds()["few_sectors"]
+        is_spoilt = metric == READ_RATE and self.groups.highs(self.q["read_rate_is_withheld"]) > 0
+        return np.asarray(is_spoilt | (self._traffic(metric) < shared_thresholds()["few_sectors"]))
 
     def _traffic(self, rate: str) -> Floats:
         return self.groups.medians(self.q[RESTS_ON[rate]])
@@ -109,6 +118,22 @@ class GradedMetric:
             _caution(cause.value, is_wide & (causes == cause))
             for cause in dict.fromkeys(causes[is_wide].tolist())
         ]
+
+    def _notes(self) -> Iterator[Doubt]:
+        """Say what a hit rate means, and what the file cannot confirm of it."""
+        words, where = "", np.ones(self.groups.count, bool)
+        if self.metric.startswith("lts__") and "write_hit_rate" in self.metric:
+            words = "L2 counts nearly every store as a hit, so this says nothing of locality"
+        elif self.metric == L2_RATE:
+            words = "Not confirmed by L2's counts of hits and misses, which the file does not have"
+            where = np.isnan(self.groups.medians(self.q["l2_all_lookup_ratio"]))
+            where &= np.isnan(self.groups.medians(self.q["l2_tex_lookup_ratio"]))
+        elif self.metric == L1_RATE:
+            words = "It may rest on few sectors: the launch is short, and they were not counted"
+            where = np.isnan(self._traffic(L1_RATE))
+            where &= self.groups.medians(self.q["duration"]) < SHORT_LAUNCH_NS
+        if words:
+            yield fixed_doubt(Reason("note", words, words), NOTE, where)
 
     def _failed(self) -> Mask:
         """The groups for which ncu printed nan and no number."""
@@ -146,7 +171,7 @@ class GradedMetric:
         """Each group's verdict."""
         weight = self._weights
         has_gap = np.any([gap.weights == NOTE for gap in self.gaps], axis=0)
-        has_no_value = self.is_absent | self.is_scant
+        has_no_value = self.is_absent | self.is_withheld
         cases = [(weight == INVALID) | self.failed, has_no_value, weight == CAUTION, has_gap]
         grades = np.select(cases, ["invalid", "unchecked", "caution", "unchecked"], "ok")
         return list(grades.tolist())
@@ -154,9 +179,9 @@ class GradedMetric:
     def verdicts(self, groups: list[int], paths: list[str], kernels: list[str]) -> list[Verdict]:
         """Give the verdict of each of some groups, whose paths and kernels are given in order."""
         launch_groups, (lowest, highest) = self.launch_groups, self._extremes
-        is_repeated = (launch_groups.launches > 1) & ~self.is_scant
+        is_repeated = (launch_groups.launches > 1) & ~self.is_withheld
         is_additive = bool(kinds_of(self.metric) & ADDITIVE)
-        has_no_value = (self.is_absent | self.is_scant) & (self._weights != INVALID)
+        has_no_value = (self.is_absent | self.is_withheld) & (self._weights != INVALID)
         # In the order of Verdict's fields. A large file has too many verdicts for keywords.
         numbers: list[Values] = [
             np.array(self.grades, object),
@@ -187,7 +212,7 @@ class GradedMetric:
 
     def _l2_counters(self) -> list[Floats]:
         def typical(name: str, rate: str = RECOMPUTED) -> Floats:
-            return only_where(~self._is_scant(rate), self.groups.medians(self.q[name]))
+            return only_where(~self._is_withheld(rate), self.groups.medians(self.q[name]))
 
         recomputed = typical(RECOMPUTED)
         low = np.where(known(recomputed), typical("l2_tex_low"), typical("l2_all_low"))
@@ -229,7 +254,17 @@ class GradedMetric:
 
     def _absence(self, group: int) -> Reason:
         text = "ncu printed nan" if self.failed[group] else f"not in the file{self._hint}"
-        if self.is_scant[group]:
+        if (
+            self.is_withheld[group]
+            and self._own_traffic[group] >= shared_thresholds()["few_sectors"]
+        ):
+            rows = self.groups.rows[group]
+            least = show(median(self.q[READ_RATE][rows]), "share")
+            cause = "the results of atomics count as misses"
+            if np.isnan(self.q["atomic_share"][rows]).any():
+                cause = f"atomics would count as misses, and the file lacks {ATOMIC_REQUESTS}"
+            text = f"at least {least}, and it may be far higher: {cause}"
+        elif self.is_withheld[group]:
             unit = "request" if self.metric == REQUEST_RATE else "sector"
             traffic = counted(self._own_traffic[group], unit)
             text = f"the kernel's own traffic is only {traffic}, too few for a hit rate"

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ncucheck.engine.evaluate import is_missing
 from ncucheck.model.verdicts import (
     OWN_RATES,
     ProfileVerdicts,
@@ -18,10 +17,8 @@ from ncucheck.model.verdicts import (
 from ncucheck.nsight.kernel_names import plain_spelling
 from ncucheck.nsight.metric_kinds import kinds_of
 from ncucheck.quantities import Quantities
-from ncucheck.quantities.core import is_absent, median
-
-# Two durations that are further apart than this are of different work, or of different code.
-SAME_WORK_RATIO = 1.25
+from ncucheck.quantities.core import is_absent
+from ncucheck.reruns.answered import SAME_WORK_RATIO, gap_between, work_of
 
 
 class _Work(NamedTuple):
@@ -30,18 +27,9 @@ class _Work(NamedTuple):
     workload: Workload
     q: Quantities
 
-    def _agrees(self, other: "_Work", name: str) -> bool:
-        """Both files say the same, or one of them does not say."""
-        ours, theirs = (one.q[name][one.workload.launch_indexes[0]] for one in (self, other))
-        return bool(is_missing(ours) or is_missing(theirs) or ours == theirs)
-
     def gap_to(self, other: "_Work") -> float:
-        """The ratio of the longer duration to the shorter; infinite for different work."""
-        facts = ("grid_size", "block_size", "cc", "gpu", "cache_control")
-        if other.q is self.q or not all(self._agrees(other, name) for name in facts):
-            return math.inf
-        times = [median(one.q["duration"][one.workload.launch_indexes]) for one in (self, other)]
-        return max(times) / min(times) if all(time > 0 for time in times) else SAME_WORK_RATIO
+        works = (work_of(side.q, side.workload.launch_indexes) for side in (self, other))
+        return math.inf if other.q is self.q else gap_between(*works)
 
     @property
     def is_one_pass(self) -> bool:
@@ -100,10 +88,12 @@ def _pointed(work: _Work, namesakes: Sequence[_Work]) -> Workload:
 
 
 def _sounder(doubted: Verdict, figures: Sequence[Verdict]) -> Remeasured | None:
-    """A figure that is ok, or that at least is rid of a doubt and has no new one."""
+    """Find a value that is ok, or that at least is less in doubt."""
     for metric in OWN_RATES if _is_l2_rate(doubted.metric) else [doubted.metric]:
         for one in (figure for figure in figures if figure.metric == metric):
-            is_better = one.verdict == "caution" and set(one.rules) < set(doubted.rules)
+            is_better = one.verdict == "caution" and (
+                doubted.verdict == "invalid" or set(one.rules) < set(doubted.rules)
+            )
             if one.verdict == "ok" or is_better:
                 return Remeasured(one.path, metric, one.value, one.verdict)
     return None

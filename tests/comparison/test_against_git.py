@@ -113,3 +113,18 @@ def test_a_file_with_no_times_blocks_only_a_commit_that_changes_it(cli):
     assert cli("compare", "--against", "HEAD", "runs", *GATE).status == 0
     write("runs/rates.txt", "L2 Hit Rate % 60\n")
     assert cli("compare", "--against", "HEAD", "runs", *GATE).status == 2
+
+
+def test_a_change_that_mends_a_profile_passes(cli):
+    saved("runs/a.csv", timed(1000, **{"lts__t_sector_hit_rate.pct": 130}))
+    commit()
+    assert cli("compare", "--against", "HEAD", "runs", *GATE).status == 1
+    saved("runs/a.csv", timed(1000, **{"lts__t_sector_hit_rate.pct": 60}))
+    assert cli("compare", "--against", "HEAD", "runs", *GATE).status == 0
+
+
+def test_a_gate_on_ignored_files_could_never_fail_and_is_refused(cli):
+    write(".gitignore", "local/")
+    saved("local/a.csv", timed(1000))
+    run = cli("compare", "--against", "HEAD", "local", *GATE)
+    assert (run.status, "git ignores these profiles" in run.err) == (2, True)

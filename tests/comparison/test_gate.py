@@ -8,7 +8,7 @@ import pytest
 import ncucheck
 from tests.support.comparing import compare, gated, run_gate
 from tests.support.metrics import CLOCK, GRID, L2_RATE, TEX
-from tests.support.profiles import read, table, timed, write
+from tests.support.profiles import read, saved, table, timed, write
 
 
 @pytest.mark.parametrize(
@@ -40,7 +40,7 @@ def test_the_first_line_is_the_answer_and_the_next_says_what_failed(cli):
     result = run_gate(cli, timed(100, 100, 1000, 1000), timed(150, 150, 500, 500))
     assert result.out.splitlines()[:2] == [
         "Faster: 1.69x +- 0.04 under ncu.",
-        "Regression: `k` (launches of 100 us) takes 50% longer, with 2.4% of noise.",
+        "Regression: `k` (launches of 100 us) takes 50% longer, with 2.1% of noise.",
     ]
 
 
@@ -136,3 +136,23 @@ def test_the_result_is_frozen_data():
     assert "<b>k" not in result._repr_html_()
     with pytest.raises(ValueError, match="launch_counts"):
         compare(timed(1), timed(1), launch_counts="more")
+
+
+@pytest.mark.parametrize("short", [table(*timed(100, kernel="init")), ""])
+def test_a_run_that_stopped_early_does_not_pass_among_repeats(short):
+    for path in ("old/1", "old/2", "new/3", "new/4"):
+        saved(f"{path}.csv", timed(100, kernel="init") + timed(900, kernel="solve"))
+    write("new/5.csv", short)
+    assert ncucheck.compare("old", "new", repeats=True, max_slowdown=5).exit_code == 2
+
+
+def test_a_sweep_that_stops_early_is_not_faster():
+    sweep = [launch for t in (100, 400, 1600) for launch in timed(t, launch__grid_size=10 * t)]
+    assert gated(sweep, timed(150, launch__grid_size=500)).exit_code
+    assert gated(sweep, timed(90, launch__grid_size=500)).exit_code == 2
+
+
+def test_a_helper_at_the_end_of_a_crashed_run_is_not_the_main_kernel_renamed():
+    start = timed(50, kernel="init")
+    result = gated(start + timed(4000, kernel="solve"), start + timed(60, kernel="memset"))
+    assert (result.answer, result.exit_code) == ("inconclusive", 2)

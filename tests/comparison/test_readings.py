@@ -35,7 +35,7 @@ def test_launch_counts_give_both_readings_and_a_flag_settles_them(cli):
     assert result.out.splitlines()[:4] == [
         "Inconclusive: `k` went from 1 to 3 launches, and the files do not show why.",
         "If the launches are repeats, the later run is faster (1.25x +- 0.03).",
-        "If they are parts of one job, it is slower (0.418x +- 0.010).",
+        "If they are parts of one job, it is slower (0.418x +- 0.009).",
         "Say which with --launch-counts repeats or --launch-counts split.",
     ]
     assert [r.basis for r in compare(once, thrice).total.readings] == ["per launch", "in sums"]

@@ -125,7 +125,7 @@ def test_the_tables_for_a_write_up(cli):
     def table(kind):
         return cli("compare", VERSIONS, "--format", kind).out
 
-    assert "| tiled | 12.0 ms ± 0.3 | 4.00x ± 0.10 | 4.00x ± 0.10 | faster |" in table("markdown")
+    assert "| 2.98x ± 0.07 | 12.0x ± 0.3 | faster |" in table("markdown")
     assert r"12.0x $\pm$ 0.3 & faster" in table("latex")
     rows = list(csv.DictReader(x for x in table("csv").splitlines() if not x.startswith("#")))
     assert [row["Over first"] for row in rows] == ["", "4", "4.03361", "12"]
@@ -134,3 +134,21 @@ def test_the_tables_for_a_write_up(cli):
         assert table(kind).count("Profiled with") == 1
         write(f"saved/{kind}.txt", table(kind))
     assert all(file.skipped for file in ncucheck.check(["saved", VERSIONS]).files[:3])
+
+
+def test_guessed_renames_carry_through_and_are_said(cli):
+    kernels = {"naive": 100_000, "tiled": 10_000, "wmma": 800}
+    paths = [
+        saved(f"{k}.csv", timed(500, kernel="init") + timed(t, kernel=k))
+        for k, t in kernels.items()
+    ]
+    assert ncucheck.compare(paths).total.speedup_like_for_like == pytest.approx(100_500 / 1300)
+    assert "`tiled` is taken to be `naive`, renamed" in cli("compare", *paths).out
+
+
+def test_a_series_of_folders_names_the_file_that_fails(cli):
+    for number, time in enumerate((1000, 1040, 1082)):
+        saved(f"v{number}/a.csv", timed(90_000))
+        saved(f"v{number}/b.csv", timed(time))
+    run = cli("compare", "v0", "v1", "v2", "--max-slowdown", 5)
+    assert (run.status, "In v2/b.csv: Regression: `k` takes 8.2%" in run.out) == (1, True)

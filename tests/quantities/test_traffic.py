@@ -50,7 +50,8 @@ def test_multicast_reads_are_no_disagreement(major, fires):
 def test_stores_to_the_host_are_not_missing_from_dram():
     metrics = tex_counters(op_write=50_000) | {"dram__bytes_write.sum": 0}
     assert findings(metrics)["writes-stay-in-l2"].severity == "note"
-    assert not findings(metrics | tex_counters(aperture_sysmem_op_write_lookup_miss=50_000))
+    to_host = tex_counters(aperture_sysmem_op_write_lookup_miss=50_000)
+    assert list(findings(metrics | to_host)) == ["host-memory-traffic"]
 
 
 def test_foreign_traffic_is_found_from_a_bandwidth():

@@ -49,4 +49,4 @@ def test_the_display_keeps_names_as_text_and_stays_short():
 
 def test_a_notebook_shows_the_range():
     path = write("p.csv", table(("k", {DURATION: 2_741_300})))
-    assert "+- 0.07" in ncucheck.verdict(path)._repr_html_()
+    assert "+- 0.06" in ncucheck.verdict(path)._repr_html_()

@@ -116,7 +116,7 @@ def test_only_the_kernels_that_matter_are_measured():
     assert options_of(file.reruns[0])["--kernel-name"] == "step"
     file = checked(tiny, ("gemm", {**SHORT_LAUNCH, DURATION: 4e6}))
     assert file.reruns == []
-    assert "1 kernel with under 0.1% of the time" in file.rerun_notes[0]
+    assert "1 workload with under 0.1% of the time" in file.rerun_notes[0]
     assert checked(("fill", {**BAD_RATE, DURATION: 2e3}), ("gemm", {DURATION: 4e6})).reruns
 
 

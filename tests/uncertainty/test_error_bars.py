@@ -36,13 +36,13 @@ def lasting(*times):
 
 
 def test_a_short_launch_has_a_wider_duration():
-    assert range_of(DURATION, *lasting(1_000_000))[:2] == pytest.approx((976e3, 1024e3), rel=1e-3)
-    assert range_of(DURATION, *lasting(2000))[:2] == pytest.approx((1894, 2106), abs=1)
+    assert range_of(DURATION, *lasting(1_000_000))[:2] == pytest.approx((979e3, 1021e3), rel=1e-3)
+    assert range_of(DURATION, *lasting(2000))[:2] == pytest.approx((1771, 2229), abs=1)
 
 
 def test_occupancy_is_steady_on_a_short_launch():
     low, high, cause = range_of(OCCUPANCY, {DURATION: 2000, OCCUPANCY: 2.08})
-    assert high - low < 0.5
+    assert high - low < 0.7
     assert cause is None
 
 
@@ -64,8 +64,8 @@ def test_dram_bytes_and_throughput_have_one_range():
 
 
 def test_a_share_stays_between_0_and_100():
-    launch = {DURATION: 5e6, BANDWIDTH: 1e6, L2_RATE: 99.9, GPU_DRAM: 0.01}
-    assert (range_of(L2_RATE, launch)[1], range_of(GPU_DRAM, launch)[0]) == (100, 0)
+    launch = {DURATION: 5e6, BANDWIDTH: 1e6, OCCUPANCY: 99.9, GPU_DRAM: 0.01}
+    assert (range_of(OCCUPANCY, launch)[1], range_of(GPU_DRAM, launch)[0]) == (100, 0)
 
 
 def test_print_rounding_widens_a_range():
@@ -83,7 +83,7 @@ def test_counters_that_disagree_widen_the_recomputed_rate():
 
 def test_launches_that_differ_widen_a_range_and_alike_ones_do_not_close_it():
     assert range_of(DURATION, *lasting(85_000, 100_000, 115_000))[2] is Cause.LAUNCHES
-    assert range_of(DURATION, *lasting(*[100_000] * 50))[1] == pytest.approx(102_400, rel=1e-3)
+    assert range_of(DURATION, *lasting(*[100_000] * 50))[1] == pytest.approx(102_100, rel=1e-3)
 
 
 def test_enough_runs_take_the_place_of_the_model():
@@ -91,7 +91,7 @@ def test_enough_runs_take_the_place_of_the_model():
     assert range_of(DURATION, *lasting(*times), runs=range(5))[1] == pytest.approx(
         1_002_400, abs=50
     )
-    assert range_of(DURATION, *lasting(*times[:3]), runs=range(3))[1] > 1_024_000
+    assert range_of(DURATION, *lasting(*times[:3]), runs=range(3))[1] > 1_021_000
 
 
 def test_a_range_holds_every_run_that_made_it():
@@ -117,7 +117,8 @@ def test_the_benchmark_scores_a_folder_of_reruns():
     for name, times in {"a-steady": (100_000, 100_500), "b-loose": (100_000, 120_000)}.items():
         for run, time in enumerate(times):
             write(f"sets/{name}/run{run}.csv", table(("k", {DURATION: time, OCCUPANCY: 50.01})))
-    script = [sys.executable, ROOT / "benchmarks" / "error_bars.py", "sets"]
+    credits = write("credits.tsv", "a-steady/run0.csv\tfirst\nb-loose/run0.csv\tsecond\n")
+    script = [sys.executable, ROOT / "benchmarks" / "error_bars.py", credits, "sets"]
     out = subprocess.run(script, capture_output=True, text=True, check=True).stdout
     assert re.search(r"a-steady +\| +4 \| +100 \|", out)
     assert re.search(r"b-loose +\| +4 \| +50 \|", out)

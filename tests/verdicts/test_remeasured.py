@@ -10,12 +10,12 @@ from tests.support.reruns import SHORT_LAUNCH, A, B, C, checked, collected
 
 SMS = "device__attribute_multiprocessor_count"
 FULL = {**SHORT_LAUNCH, GRID: 4096, SMS: 108}
-ARRIVED = recipes.READ_RATE.metrics[1]
+_, ARRIVED, ATOMICS = recipes.READ_RATE.metrics
 MISSED_REQUESTS = recipes.REQUEST_RATE.metrics[1]
 READINGS = {
     **{A: 64.2, B: 75_300, ARRIVED: 100_000, C: 20_000, MISSED_REQUESTS: 5_000, OCCUPANCY: 48.0},
     **dict(zip(recipes.CLOCK.metrics, (8_400, 1.4e9), strict=True)),
-    **{DURATION: 6.1e3, PASSES: 1, GRID: 4096, SMS: 108},
+    **{DURATION: 6.1e3, PASSES: 1, GRID: 4096, SMS: 108, ATOMICS: 0},
 }
 RATES = {
     A: ("l2_tex_hit_rate", 64.2),
@@ -40,7 +40,8 @@ def test_each_command_s_output_cures_the_finding(cc):
         assert [one for one in ncucheck.check(path).findings if one.severity != "note"] == []
         found, (name, rate) = verdicts("p.csv", path), RATES[metrics[0]]
         sound, pointed = found[path, name], found["p.csv", L2_RATE].remeasured
-        assert (sound.verdict, sound.value) == ("ok", pytest.approx(rate))
+        grade = "caution" if metrics[0] == B and cc >= 9 else "ok"  # there it is a lower bound
+        assert (sound.verdict, sound.value) == (grade, pytest.approx(rate))
         assert sound.repeat_low < rate < sound.repeat_high
         assert (pointed.path, pointed.metric, pointed.value) == (path, name, sound.value)
 
@@ -49,9 +50,13 @@ def test_the_read_rate_is_named_as_such(cli):
     (rerun,) = checked(("k", on(8.0, FULL))).reruns
     path = output_of(collected(rerun))
     assert (
-        "quote 75.3% from rerun.csv (L2 Hit Rate, own reads)" in cli("verdict", path, "p.csv").out
+        "without replay: 75.3% from rerun.csv (L2 Hit Rate, own reads)"
+        in cli("verdict", path, "p.csv").out
     )
-    assert "quote 75.3% from rerun.csv" in cli("verdict", path, "p.csv", "--format", "csv").out
+    assert (
+        "without replay: 75.3% from rerun.csv"
+        in cli("verdict", path, "p.csv", "--format", "csv").out
+    )
     entries = cli("verdict", "p.csv", path, "--format", "json").verdicts
     assert next(one for one in entries if one["metric"] == L2_RATE)["remeasured"] == {
         "path": path,

@@ -5,13 +5,14 @@ import re
 
 import numpy as np
 
-from ncucheck.model.profile import Floats
+from ncucheck.model.profile import Floats, Mask
 from ncucheck.nsight.hardware import PRECISIONS, peak_rate
 from ncucheck.quantities.compute.peaks import from_table
 from ncucheck.quantities.compute.tensor import BUSY, IDLE_PIPE_PERCENT
 from ncucheck.quantities.core import (
     Quantities,
     Read,
+    Values,
     first_known,
     flag,
     is_absent,
@@ -37,6 +38,7 @@ EXECUTED = re.compile(
     r"(?:derived__smsp__.*_op_[dfh](?:add|mul|fma)2?_pred_on_x[24]"
     r"|sm(?:sp)?__.*_op_[dfh](?:add|mul|fma)2?_pred_on\.sum(?:\.per_\w+)?)$"
 )
+BUSY_TENSOR_PERCENT = 5
 
 
 def _instructions(unit: str, op: str) -> str:
@@ -176,3 +178,25 @@ def does_float_work(q: Quantities) -> Floats:
     counters = [q.metric(m) for m in q.family(_has_flop_counter) if EXECUTED.match(m)]
     seen = (np.array([*counters, q["tensor_ops"]]) > 0).any(axis=0)
     return flag(seen, ~np.isnan(q["fp32_flops"] + q["fp64_flops"]))
+
+
+def _main_precision(q: Quantities) -> list[Mask]:
+    """For FP32 and for FP64, the launches whose arithmetic is mostly of that precision."""
+    mostly = [q[f"{name}_flops"] > q["total_flops"] / 2 for name in ("fp32", "fp64")]
+    return [own & ~(q["tensor_busy"] > BUSY_TENSOR_PERCENT) for own in mostly]
+
+
+@quantity("text")
+def main_precision(q: Quantities) -> Values:
+    """FP32 or FP64, where the counters show that most of the launch's arithmetic is that."""
+    return np.select(_main_precision(q), ["FP32", "FP64"], "")
+
+
+@quantity("flops")
+def main_peak(q: Quantities) -> Floats:
+    """The peak for that precision, at the measured clock, if the launch reaches 1% of it."""
+    flops, peak = (
+        np.select(_main_precision(q), [q[f"fp32_{name}"], q[f"fp64_{name}"]], np.nan)
+        for name in ("flops", "peak")
+    )
+    return only_where(flops > peak / 100, peak)

@@ -25,6 +25,7 @@ TENSOR_PATH = re.compile(r"sm__ops_path_tensor_(\w+)\.sum(?:\.per_cycle_elapsed|
 TENSOR_PIPE = re.compile(
     r"sm(?:sp)?__(?:inst_executed_)?pipe_(?:tensor|tc_)\w*(?<!time)\.avg\.pct_"
 )
+TC_PIPE = re.compile(r"sm__pipe_tc_cycles_active\.avg\.pct_")
 FP16_PIPE = re.compile(r"sm__(?:inst_executed_)?pipe_fp16\w*\.avg\.pct_")
 BUSY = "sm__pipe_tensor_cycles_active.avg.pct_of_peak_sustained_elapsed"
 IDLE_PIPE_PERCENT = 1  # a pipe can read this much with no work of its kind
@@ -118,6 +119,10 @@ def _all_readings(q: Quantities) -> list[Reading]:
     share = q["tensor_share"] / 100
     plain_fp16 = first_known(2 * q["fp16_flops"] / q["fp16_peak"], q["fp16_busy"] / 100)
     is_open &= ~(np.isin(q["cc"], SHARES_PIPE_WITH_FP16) & (plain_fp16 >= share))
+    # On B200, mma.sync leaves the new tensor pipe idle, and fills the old one at a far lower rate.
+    is_open &= ~(
+        (np.floor(q["cc"]) == 10) & (q.extreme(q.family(TC_PIPE.match), np.positive).values == 0)
+    )
     busy = {kind: _instruction_busy(q, kind) for kind in set(INSTRUCTION_OF.values())}
     # A file may list only the kind that ran, so one that fills the pipe rules out the unlisted.
     is_explained = sum_of_known(list(busy.values())) > IDLE_PIPE_PERCENT

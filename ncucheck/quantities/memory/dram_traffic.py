@@ -5,8 +5,10 @@ import re
 import numpy as np
 
 from ncucheck.model.profile import Floats
+from ncucheck.quantities.compute.peaks import from_table
 from ncucheck.quantities.core import Quantities, first_known, quantity
-from ncucheck.quantities.memory.sector_counts import OWN, SECTOR_BYTES
+from ncucheck.quantities.memory.sector_counts import ARRIVED, OWN, SECTOR_BYTES, SENT
+from ncucheck.quantities.rates import sum_of_known
 from ncucheck.quantities.run.device import ATTRIBUTE
 
 # No GPU has more. It stands in where the file does not give the size.
@@ -76,11 +78,24 @@ def stored_bytes(q: Quantities) -> Floats:
     return first_known(exact, writes, rough) - elsewhere
 
 
+@quantity("bytes")
+def l2_size(q: Quantities) -> Floats:
+    """The size of L2, or else the most that it can be."""
+    by_cc = 2**20 * from_table(q, "l2_mib")
+    return first_known(q.metric(ATTRIBUTE + "l2_cache_size"), by_cc, LARGEST_L2_BYTES)
+
+
 @quantity("bytes", "dram__bytes_write.sum", f"{OWN}_op_write.sum")
 def unwritten_bytes(q: Quantities) -> Floats:
     """The most of its stores that L2 may still have held when the launch ended."""
-    room = first_known(q.metric(ATTRIBUTE + "l2_cache_size"), LARGEST_L2_BYTES)
-    return np.asarray(np.clip(q["stored_bytes"] - q["dram_written_bytes"], 0, room))
+    return np.asarray(np.clip(q["stored_bytes"] - q["dram_written_bytes"], 0, q["l2_size"]))
+
+
+@quantity("bytes")
+def most_unwritten_bytes(q: Quantities) -> Floats:
+    """The same where the stores were not counted: all of L2, or all that the kernel moved."""
+    most = np.fmin(q["l2_size"], q["kernel_moved_bytes"])
+    return first_known(q["unwritten_bytes"], np.where(q["writes_results"] == 0, 0, most))
 
 
 @quantity("share", "dram__bytes_read.sum")
@@ -90,13 +105,34 @@ def unwritten_share(q: Quantities) -> Floats:
     return np.asarray(100 * q["unwritten_bytes"] / (traffic + q["unwritten_bytes"]))
 
 
+@quantity("flag")
+def quoted_is_writes(q: Quantities) -> Floats:
+    """Whether `verdict` is judging DRAM's writes alone."""
+    return q.constant(bool(WRITES_ONLY.search(q.focus or "")))
+
+
 @quantity("share")
 def quoted_shortfall(q: Quantities) -> Floats:
-    """How much of the DRAM figure that `verdict` is judging is missing for unwritten stores."""
+    """The most of the DRAM value that `verdict` is judging which unwritten stores may leave out."""
     if not q.focus or READS_ONLY.search(q.focus):
         return q.constant(0)
-    unwritten = q["unwritten_bytes"]
-    of_writes = 100 * unwritten / (q["dram_written_bytes"] + unwritten)
-    if WRITES_ONLY.search(q.focus):
-        return np.asarray(of_writes)
-    return first_known(q["unwritten_share"], of_writes)
+    unwritten, written = q["most_unwritten_bytes"], q["dram_written_bytes"]
+    by_throughput = q["dram_throughput"] / 100 * q["dram_peak"] * q["duration"] / 1e9
+    total = first_known(q["dram_moved_bytes"], by_throughput)
+    counted = first_known(written if WRITES_ONLY.search(q.focus) else total, 0)
+    return first_known(100 * unwritten / (counted + unwritten), 0)
+
+
+@quantity("bytes")
+def host_bytes(q: Quantities) -> Floats:
+    """What the kernel read from and wrote to host memory, by the count that shows the most."""
+    counter = "lts__t_{}_srcunit_tex_aperture_sysmem"
+    by_op = [counted_bytes(q, f"{counter}_op_{op}_lookup_miss") for op in ("read", "write")]
+    return np.fmax(sum_of_known(by_op), counted_bytes(q, counter, f"{counter}_lookup_miss"))
+
+
+@quantity("bandwidth")
+def l2_traffic_rate(q: Quantities) -> Floats:
+    """Bytes a second between the SMs and L2, or as much of that as was counted."""
+    each_way = [counted_bytes(q, way + "_{}") for way in (ARRIVED, SENT)]
+    return 1e9 * first_known(q["kernel_moved_bytes"], sum_of_known(each_way)) / q["duration"]

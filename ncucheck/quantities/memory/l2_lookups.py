@@ -127,3 +127,9 @@ def l2_fabric_share(q: Quantities) -> Floats:
 def l2_constant_share(q: Quantities) -> Floats:
     """The share of L2 sectors that come from the constant caches."""
     return _share_of(q, "gcc")
+
+
+@quantity("share")
+def l2_reread_share(q: Quantities) -> Floats:
+    """The share of the kernel's own L2 sectors that are reads which hit."""
+    return np.asarray(100 * q.metric(OWN_READS.needs[0]) / q["l2_tex_sectors"])

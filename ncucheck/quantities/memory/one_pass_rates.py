@@ -3,14 +3,18 @@
 import numpy as np
 
 from ncucheck.model.profile import Floats
+from ncucheck.model.verdicts import READ_RATE
 from ncucheck.nsight import recipes
-from ncucheck.quantities.core import Quantities, known, only_where, quantity
+from ncucheck.quantities.core import Quantities, first_known, flag, known, only_where, quantity
 
 (OWN_RATE,) = recipes.OWN_RATE.metrics
-READ_HITS, ARRIVED_SECTORS = recipes.READ_RATE.metrics
+READ_HITS, ARRIVED_SECTORS, ATOMIC_REQUESTS = recipes.READ_RATE.metrics
 REQUEST_HITS, REQUEST_MISSES = recipes.REQUEST_RATE.metrics
 # Past these, the counters are not of one rate, and none is worked out from them.
 HIGHEST_RATE, HIGHEST_READ_RATE = 101, 105
+# Atomics that return this share of the arriving sectors can lower the read rate by as many points.
+FEW_ATOMICS_PERCENT = 2
+MOST_SECTORS_A_REQUEST = 4
 
 
 @quantity("share", OWN_RATE)
@@ -51,3 +55,41 @@ def l2_tex_requests(q: Quantities) -> Floats:
 def l2_tex_request_hit_rate(q: Quantities) -> Floats:
     """The share of the kernel's L2 requests that hit."""
     return np.clip(100 * q.metric(REQUEST_HITS) / q["l2_tex_requests"], 0, 100)
+
+
+@quantity("share", ATOMIC_REQUESTS)
+def atomic_share(q: Quantities) -> Floats:
+    """The most of the sectors that arrived at L1 which can have been the results of atomics."""
+    by_requests = MOST_SECTORS_A_REQUEST * q.metric(ATOMIC_REQUESTS)
+    sectors = first_known(q.metric(f"{recipes.TEX}_op_atom.sum"), by_requests)
+    return np.minimum(100 * sectors / q["l1_read_sectors"], 100)
+
+
+@quantity("flag", ATOMIC_REQUESTS)
+def has_many_atomics(q: Quantities) -> Floats:
+    """Whether atomics spoil the one-pass read rate."""
+    return flag(q["atomic_share"] > FEW_ATOMICS_PERCENT, known(q["atomic_share"]))
+
+
+@quantity("flag")
+def read_rate_is_withheld(q: Quantities) -> Floats:
+    """Whether the read rate rests on L1's count, and atomics spoil that or were not counted."""
+    return np.asarray((q["reads_rest_on_arrivals"] == 1) & (q["has_many_atomics"] != 0), float)
+
+
+@quantity("flag")
+def quoted_is_read_rate(q: Quantities) -> Floats:
+    """Whether `verdict` is judging the L2 hit rate of the kernel's reads."""
+    return q.constant(q.focus == READ_RATE)
+
+
+@quantity("flag", OWN_RATE)
+def own_rate_is_unknown_to_ncu(q: Quantities) -> Floats:
+    """Whether ncu was asked for the kernel's own rate and printed n/a."""
+    return np.asarray(q.has_any(OWN_RATE) & np.isnan(q.metric(OWN_RATE)), float)
+
+
+@quantity("flag")
+def asks_for_own_rate(q: Quantities) -> Floats:
+    """Whether the file has a place for the kernel's own rate, with or without a value."""
+    return q.constant(q.has_any(OWN_RATE))

@@ -20,6 +20,8 @@ from ncucheck.quantities.run.launch import CLOCKS, DURATION
 
 # On shorter launches the measured clock is off by as much as a factor of two.
 LONG_LAUNCH_NS = 100_000
+# A lock that holds reads up to 1.4% low. A clock far below the base was set by someone.
+LEAST_SAG_PERCENT, MOST_SAG_PERCENT = 2, 20
 DRAM_CLOCK = "dram__cycles_elapsed.avg.per_second"
 
 from_metrics("dram_clock", "clock", "Measured, in Hz.", DRAM_CLOCK, "dram__frequency", public=True)
@@ -133,3 +135,11 @@ def clocks_out_of_step(q: Quantities) -> Floats:
 def shows_clock(q: Quantities) -> Floats:
     """Whether the launch speaks for the file's clock: it is long, or no launch is."""
     return np.where(known(q["median_clock"]), q["is_long"], 1)
+
+
+@quantity("share")
+def clock_sag(q: Quantities) -> Floats:
+    """How far a long launch ran below the base clock, as a GPU at its power limit does; else 0."""
+    sag = 100 * (q["base_clock"] / q["steady_clock"] - 1) - q["sm_clock_rounding"]
+    may_be_locked = q["clock_control"] != "none"
+    return np.where(may_be_locked & (sag > LEAST_SAG_PERCENT) & (sag < MOST_SAG_PERCENT), sag, 0)

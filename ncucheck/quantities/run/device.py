@@ -148,3 +148,9 @@ def sharing(q: Quantities) -> Values:
         found[q.metric(metric) > 0] = SHARING[metric]
     found[q["is_mig_slice"] == 1] = "MIG"
     return found
+
+
+@quantity("clock")
+def base_clock(q: Quantities) -> Floats:
+    """The lowest clock that ncu locks to, in Hz, from the table of GPUs."""
+    return 1e6 * listed(q, lambda gpu: gpu.base_mhz)

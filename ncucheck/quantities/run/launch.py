@@ -1,6 +1,7 @@
 """A launch's size and length, and whether it failed."""
 
 import math
+import re
 
 import numpy as np
 
@@ -32,6 +33,7 @@ DRAM_THROUGHPUTS = (
     "gpu__dram_throughput.avg.pct_of_peak_sustained_elapsed",
     "dram__throughput.avg.pct_of_peak_sustained_elapsed",
 )
+COMMUNICATION = re.compile(r"(?:void |_Z\d+)?(?:nccl|nvshmem)")
 FEWEST_FAILED_VALUES = 3
 SHORTEST_LAUNCH_NS = 100
 
@@ -115,3 +117,10 @@ def thread_surplus(q: Quantities) -> Floats:
     # A summary's means do not multiply when its launches differ in shape.
     is_mixed = np.array([one.invocations > 1 and not one.grid for one in q.launches])
     return np.asarray(np.where(is_mixed, math.nan, np.maximum(gap - slack, 0)))
+
+
+@quantity("flag")
+def is_communication(q: Quantities) -> Floats:
+    """Whether it is a kernel of NCCL or NVSHMEM, which use few blocks on purpose."""
+    matches = {kernel: bool(COMMUNICATION.match(kernel)) for kernel in q.kernels}
+    return np.array([matches.get(launch.kernel, False) for launch in q.launches], float)

@@ -4,12 +4,16 @@ import math
 
 import numpy as np
 
-from ncucheck.model.profile import Floats
+from ncucheck.base.formatting import listed
+from ncucheck.model.profile import Floats, State
+from ncucheck.nsight.metric_kinds import kinds_of
 from ncucheck.nsight.passes import Schedule
 from ncucheck.nsight.recipes import RECIPES
 from ncucheck.quantities.core import (
+    Family,
     Quantities,
     Read,
+    Values,
     first_known,
     is_complete,
     known,
@@ -18,6 +22,20 @@ from ncucheck.quantities.core import (
 )
 
 PASSES = "profiler__replayer_passes"
+
+
+def _is_l2_rate(metric: str) -> bool:
+    """Say whether it is an L2 hit rate, or a count that people work one out from."""
+    return "l2-hit-rate" in kinds_of(metric) or (
+        metric.startswith("lts__") and "_lookup_" in metric
+    )
+
+
+REPLAY_SENSITIVE: dict[str, Family] = {
+    "L2 hit rate": _is_l2_rate,
+    "clock": lambda metric: "clock" in kinds_of(metric),
+    "per-cycle ratio": lambda metric: "ratio" in kinds_of(metric),
+}
 
 
 @quantity("count")
@@ -54,3 +72,21 @@ def least_passes(q: Quantities) -> Floats:
             counts = np.select([ccs == cc for cc in needed], list(needed.values()), most)
             least = np.maximum(least, counts * is_there)
     return first_known(q["passes"], only_where(least > 1, least))
+
+
+@quantity("text")
+def replay_sensitive(q: Quantities) -> Values:
+    """Those of the launch's values that are ratios of counters from different passes, in words."""
+    names = np.full(q.count, "", object)
+    for words, family in REPLAY_SENSITIVE.items():
+        columns = [q.profile.columns[metric] for metric in q.family(family)]
+        has = (q.profile.cells.states[:, columns] == State.NUMBER).any(axis=1)
+        names[has] += f", {words}"
+    in_words = {text: listed(text.split(", ")[1:], "or") for text in set(names.tolist())}
+    return np.array([in_words[text] for text in names.tolist()])
+
+
+@quantity("flag")
+def has_l2_rate(q: Quantities) -> Floats:
+    """Whether any L2 hit rate was collected."""
+    return np.array(["L2" in names for names in q["replay_sensitive"].tolist()], float)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from ncucheck.base.formatting import counted, printable
-from ncucheck.model.report import NOT_CHECKED_ID, Report
+from ncucheck.model.report import NOT_CHECKED_ID, Report, is_minor
 from ncucheck.reporters.check.wording import Wording
 from ncucheck.reporters.places import place, repository_path
 
@@ -53,7 +53,7 @@ def _worst_first(wording: Wording, severity: str) -> list[Entry]:
     minor: list[Entry] = []
     for one in findings:
         entry = Entry(one.rule, one.path, one.line, wording.in_full(one))
-        (minor if wording.is_minor(one) else main).append(entry)
+        (minor if is_minor(one) else main).append(entry)
     by_file = _in_turns(main, lambda entry: (entry.rule, entry.path))
     return _in_turns(by_file, lambda entry: entry.rule) + minor
 

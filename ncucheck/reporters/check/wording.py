@@ -28,27 +28,19 @@ class Wording:
         names = self.files[finding.path].kernel_names
         return names.get(finding.kernel or "") or short_kernel(finding.kernel or "")
 
-    def share(self, finding: Finding) -> float | None:
-        """The kernel's part of its file's time, from 0 to 1, if that is known."""
-        shares = self.files[finding.path].time_shares
-        return None if finding.kernel is None else shares.get(finding.kernel)
-
-    def is_minor(self, finding: Finding) -> bool:
-        return is_minor(finding, self.files[finding.path])
-
     def by_time(self, verbose: bool = True) -> tuple[list[Finding], dict[str, list[Finding]]]:
         """The findings in the order that a person wants, and each file's minor ones set apart."""
         position = {path: index for index, path in enumerate(self.files)}
 
         def order(finding: Finding) -> tuple[int, int, float]:
             # A finding about the whole file is about all of its time.
-            share = 1 if finding.kernel is None else self.share(finding) or 0
+            share = 1 if finding.kernel is None else finding.time_share or 0
             return -rank(finding.severity), position[finding.path], -round(share, 9)
 
         shown = []
         folded: dict[str, list[Finding]] = {}
         for finding in sorted(self.findings, key=order):
-            if self.is_minor(finding) and not verbose:
+            if is_minor(finding) and not verbose:
                 folded.setdefault(finding.path, []).append(finding)
             else:
                 shown.append(finding)
@@ -56,20 +48,15 @@ class Wording:
 
     def fold(self, findings: list[Finding]) -> str:
         """One sentence for a file's minor findings."""
-        shares = {finding.kernel: self.share(finding) or 0 for finding in findings}
-        whose = minor_ones("kernel", shares.values())
+        shares = {finding.kernel: finding.time_share or 0 for finding in findings}
+        whose = minor_ones("workload", shares.values())
         rules = ", ".join(dict.fromkeys(finding.rule for finding in findings))
         return f"{tally_of(findings)} on {whose}: {rules} (see -v)"
 
     def headline(self, finding: Finding, with_share: bool = False) -> str:
         kernel, count = self.kernel(finding), len(finding.launches)
-        share = self.share(finding)
-        if (
-            with_share
-            and kernel
-            and share is not None
-            and len(self.files[finding.path].kernel_names) > 1
-        ):
+        share, has_others = finding.time_share, len(self.files[finding.path].kernel_names) > 1
+        if with_share and kernel and share is not None and (has_others or share < 0.999):
             kernel += f" ({share_of_time(share)} of the time)"
         text = f"{kernel}: {finding.message}" if kernel else finding.message
         if finding.kernel is not None and count > 1:

@@ -218,7 +218,8 @@ def render(comparison: Comparison, verbose: bool = False) -> str:
     else:
         lead = [advice(*comparison.total.explanation), quiet(closing + names.sentence())]
         body = sections.two_versions()
-    top = masthead("compare", comparison.exit_code, headline, lead)
+    is_tested = comparison.gate or comparison.exit_code
+    top = masthead("compare", comparison.exit_code if is_tested else None, headline, lead)
     main = tag("main", body, quiet(GUIDE) if comparison.kernels else None)
     title = "".join(split_code(plus_minus(headline)))
     return page(f"ncucheck: {title}", joined(top, main), ["report"])

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ncucheck.base.formatting import printable, split_code
 from ncucheck.base.intervals import PLUS_MINUS, speedup_text, with_range
-from ncucheck.model.comparison import INCONCLUSIVE, Change, Comparison, Step
+from ncucheck.model.comparison import INCONCLUSIVE, Change, Comparison, FilePair, Step
 from ncucheck.model.report import Remark
 from ncucheck.reporters import latex, markdown
 from ncucheck.reporters.check.wording import Wording
@@ -81,7 +81,15 @@ class StepTable:
         scope += f", in {self.folder}." if self.folder else "."
         if comparison.is_of_kernels:
             scope += " Each kernel is taken for a version of one job."
+        if not words.has_one_pair(comparison):
+            why += self._regressions(comparison.pairs)
         return [headline, scope, *why]
+
+    def _regressions(self, pairs: list[FilePair]) -> Iterator[str]:
+        for pair in pairs:
+            where = f"In {pair.paths_after[0]}: " if len(pairs) > 1 else ""
+            for text in words.why_not_passed(pair, self.comparison.options.max_slowdown):
+                yield where + text
 
     def cautions(self) -> Iterator[str]:
         """Yield one sentence for each rule, in the words of the first version that it is about."""
@@ -105,8 +113,10 @@ class StepTable:
             last.time / step.time, step.over_last.speedup_like_for_like, rel_tol=0.02
         ):
             yield "The speed-up is for what both ran, so it is not the ratio of their times."
-        for pair in step.pairs:
-            yield from words.why_not_passed(pair, self.comparison.options.max_slowdown)
+        # The Kernel column shows only a rename of the main kernel.
+        if step.answer != INCONCLUSIVE and sum(len(pair.kernels) for pair in step.pairs) > 1:
+            yield from step.over_last.explanation
+        yield from self._regressions(step.pairs)
 
     def open_over_first(self) -> Iterator[str]:
         """Explain the question marks that neither a step nor the headline does."""

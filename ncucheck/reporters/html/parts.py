@@ -60,8 +60,9 @@ def left_out(what: str, command: str) -> Html:
     return tag("p.left-out", said, tag("code", command), ".")
 
 
-def masthead(command: str, exit_code: int, headline: str, *contents: Content) -> Html:
-    outcome = badge(EXIT_WORDS[exit_code], EXIT_TONES[exit_code])
+def masthead(command: str, exit_code: int | None, headline: str, *contents: Content) -> Html:
+    """`exit_code` is None where nothing was put to a test."""
+    outcome = None if exit_code is None else badge(EXIT_WORDS[exit_code], EXIT_TONES[exit_code])
     return tag(
         "header",
         tag("p.maker", outcome, f" ncucheck {__version__} {command}"),

@@ -9,7 +9,9 @@ from ncucheck.base.intervals import with_range
 from ncucheck.model.report import Report
 from ncucheck.model.verdicts import (
     RANGE_HEADING,
+    READ_RATE,
     RECOMPUTED,
+    REQUEST_RATE,
     ProfileVerdicts,
     Remeasured,
     Verdict,
@@ -32,6 +34,8 @@ NAMES_LISTED = SHOWN_IN_FULL = 3
 def pointer(sound: Remeasured, unit: str) -> str:
     figure = show(sound.value, "share") if unit == "%" else in_unit(sound.value, unit)
     lead = "quote" if sound.verdict == "ok" else "without replay:"
+    if sound.metric in (READ_RATE, REQUEST_RATE):  # neither can stand in for a rate of all sectors
+        lead = "another rate, without replay:"
     return f"{lead} {figure} from {place(sound.path, None)} ({metric_label(sound.metric)})"
 
 

@@ -120,8 +120,8 @@ def test_what_was_not_checked_is_said(cli, open_page):
 @pytest.mark.parametrize(
     ("metric", "words"),
     [
-        ("smsp__inst_executed.sum", "Its figures could not be judged"),
-        ("lts__cycles_elapsed.avg.per_second", "Why there is no roofline"),
+        ("lts__t_requests_srcunit_tex_lookup_hit.sum", "Its figures could not be judged"),
+        ("lts__lts2xbar_cycles_active.sum.per_second", "Why there is no roofline"),
     ],
 )
 def test_a_bad_cell_that_only_the_page_reads_is_named_there(cli, metric, words):
@@ -228,7 +228,7 @@ def test_names_stay_text(cli, open_page):
 @pytest.mark.slow
 def test_a_large_input_makes_a_small_page_that_says_what_it_leaves_out(cli):
     metrics = {**values(fixture("roofline-before.csv"))[0], L2_RATE: 50}
-    launches = [(f"kernel_{n}", {**metrics, DURATION: 1e6 + n}) for n in range(5000)]
+    launches = [(f"kernel_{n}", {**metrics, DURATION: 2.4e6 + n}) for n in range(5000)]
     launches[0][1][L2_RATE] = 130
     assert cli(write("large.csv", table(*launches)), *PAGE).status == 1
     text = Path("a.html").read_text(encoding="utf-8")

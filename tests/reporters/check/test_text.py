@@ -29,7 +29,7 @@ def shares(text):
 def test_errors_stand_and_minor_warnings_fold(cli, path, name):
     out = cli(path, "--format", name).out
     assert shares(out) == [("tiny", "0.1%"), ("gemm", "90%"), ("reduce", "10%")]
-    assert "2 warnings on 2 kernels with under 1% of the time each (0.4% in all): unsat" in out
+    assert "2 warnings on 2 workloads with under 1% of the time each (0.4% in all): unsat" in out
     assert "1 error, 4 warnings" in out
     verbose = cli(path, "--format", name, "-v").out
     assert shares(verbose)[3:] == [("copy", "0.3%"), ("fill", "0.1%")]
@@ -40,7 +40,7 @@ def test_folding_changes_neither_the_exit_status_nor_the_json(cli):
     path = write("p.csv", table(*warned(("fill", 1)), ("gemm", {DURATION: 5e9})))
     result = cli(path, "--strict")
     assert result.status == 1
-    assert "1 warning on 1 kernel with under 1%" in result.out
+    assert "1 warning on 1 workload with under 1%" in result.out
     assert [one["kernel"] for one in cli(path, "--format", "json").json["findings"]] == ["fill"]
 
 
@@ -57,7 +57,7 @@ def test_errors_are_listed_whole_short_of_a_flood_and_the_worst_always_is(cli, c
 
 
 def test_a_clean_file_takes_one_line(cli):
-    assert cli(SOUND).out == "2 launches at 1095 MHz: no findings. 21 rules ran.\n"
+    assert cli(SOUND).out == "2 launches at 1095 MHz: no findings. 24 rules ran.\n"
 
 
 def test_a_thousand_kernels_stay_short(cli):

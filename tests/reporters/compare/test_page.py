@@ -189,6 +189,7 @@ def test_a_series_is_a_bar_chart_that_names_its_trouble_first(cli, open_page):
 )
 def test_a_failed_command_leaves_no_page_that_says_passed(cli, command, mistake):
     args = [command, saved("a.csv", timed(500)), saved("b.csv", timed(500)), "--output=html:p.html"]
+    args += ["--max-slowdown=5"] if command == "compare" else []
     assert cli(*args).status == 0
     assert "Passed" in Path("p.html").read_text()
     assert cli(*args, *mistake).status == 2

@@ -17,11 +17,11 @@ from tests.support.profiles import AWKWARD, saved, saved_rates, table, timed, wr
 @pytest.mark.parametrize(
     ("style", "shown"),
     [
-        ("text", r"2\.74 ms +\+- 0\.07 +ok"),
-        ("markdown", r"\| 2\.74 \N{PLUS-MINUS SIGN} 0\.07 \|"),
-        ("latex", r"2\.74 \$\\pm\$ 0\.07"),
-        ("csv", r",2\.7413,ok,2\.68,2\.81"),
-        ("json", r'"repeat_low": 26755\d\d\.\d+, "repeat_high": 28070\d\d\.\d+'),
+        ("text", r"2\.74 ms +\+- 0\.06 +ok"),
+        ("markdown", r"\| 2\.74 \N{PLUS-MINUS SIGN} 0\.06 \|"),
+        ("latex", r"2\.74 \$\\pm\$ 0\.06"),
+        ("csv", r",2\.7413,ok,2\.68,2\.8"),
+        ("json", r'"repeat_low": 26837\d\d\.\d+, "repeat_high": 27988\d\d\.\d+'),
     ],
 )
 def test_every_format_shows_the_range(cli, style, shown):
