@@ -3,6 +3,6 @@
   description: Checks NVIDIA Nsight Compute reports and text exports.
   entry: ncucheck check --skip-foreign
   language: python
-  files: (?i)\.(ncu-repz?|nsight-cuprof-report|csv|tsv|txt|log|out|ipynb)(\.(gz|zst))?$
+  exclude: (?i)\.(md|markdown|jsonl?)(\.(gz|zst))?$  # notes quote bad numbers on purpose
   require_serial: true  # one summary for the commit
   verbose: true  # warnings show on a passing run

@@ -14,14 +14,18 @@ from typing import NamedTuple
 
 from ncucheck.base.patterns import real_path
 from ncucheck.config.config import Config
-from ncucheck.model.files import EXCLUDED, LINKED_FOLDER, PassedOver
+from ncucheck.model.files import EXCLUDED, LINKED_FOLDER, NOT_NAMED, OTHER_FILE, PassedOver
 from ncucheck.model.profile import Profile
+from ncucheck.readers import starts_like_ncu
 
-# In a folder, content decides among these; source code, notes and images are left alone.
+# In a folder, these are read whole. Any other file is read if it starts like ncu's own output.
 SUFFIXES = {
     *(".ncu-rep", ".ncu-repz", ".nsight-cuprof-report"),
     *(".csv", ".tsv", ".txt", ".log", ".out", ".ipynb"),
 }
+# Notes often quote bad numbers on purpose, and a parser's source holds samples to parse.
+NOTES = {".md", ".markdown", ".json", ".jsonl"}
+SOURCE = {".py", ".sh", ".c", ".cc", ".cpp", ".h", ".cu", ".cuh", ".rs", ".toml", ".rst", ".html"}
 COMPRESSED = {".gz", ".zst"}
 UNSEARCHED = {"node_modules", "site-packages", "__pycache__"}
 
@@ -46,9 +50,22 @@ def is_searched(folder_name: str) -> bool:
     return folder_name[0] != "." and folder_name not in UNSEARCHED
 
 
-def is_profile_name(name: str) -> bool:
+def _suffix(name: str) -> str:
     path = Path(name.lower())
-    return (Path(path.stem) if path.suffix in COMPRESSED else path).suffix in SUFFIXES
+    return (Path(path.stem) if path.suffix in COMPRESSED else path).suffix
+
+
+def is_profile_name(name: str) -> bool:
+    return _suffix(name) in SUFFIXES
+
+
+def why_passed_over(path: str) -> str | None:
+    """Say why a file in a folder is not read; None if it is."""
+    suffix = _suffix(path)
+    if suffix in SUFFIXES or suffix in NOTES:
+        return NOT_NAMED if suffix in NOTES else None
+    is_ncu = suffix not in SOURCE and os.path.isfile(path) and starts_like_ncu(path)
+    return None if is_ncu else OTHER_FILE
 
 
 class _Walker:
@@ -57,6 +74,7 @@ class _Walker:
     def __init__(self) -> None:
         self._links: list[str] = []
         self._visited: set[Path] = set()
+        self.others: dict[str, str] = {}  # the files that it passed over, each with its reason
 
     def unfollowed_links(self) -> list[str]:
         return [link for link in dict.fromkeys(self._links) if real_path(link) not in self._visited]
@@ -71,9 +89,10 @@ class _Walker:
     def files(self, folder: str) -> Iterator[str]:
         unreadable: list[OSError] = []
         for parent, names in self._walk(Path(folder), unreadable):
-            for path in (str(parent / name) for name in names if is_profile_name(name)):
-                # A pipe is left alone; a broken link is reported.
-                if os.path.isfile(path) or not os.path.exists(path):
+            for path in (str(parent / name) for name in names):
+                if reason := why_passed_over(path):
+                    self.others[path] = reason
+                elif os.path.isfile(path) or not os.path.exists(path):  # a broken link is reported
                     yield path
         yield from (os.fspath(error.filename) for error in unreadable)  # reading names the cause
 
@@ -124,6 +143,15 @@ def survey(sources: Sequence[str | Profile], config: Config, filters_named: bool
         for path in walker.expand(given):
             is_folder = path != "-" and os.path.isdir(path)
             for file in walker.files(path) if is_folder else [path]:
+                # A hook is given every file of a commit.
+                if (
+                    config.skip_foreign
+                    and not is_folder
+                    and why_passed_over(file) == OTHER_FILE
+                    and os.path.isfile(file)
+                ):
+                    walker.others[file] = OTHER_FILE
+                    continue
                 places[given].append(place := _place(file))
                 if place not in found or not is_folder:
                     found[place] = Candidate(file, is_folder)
@@ -147,6 +175,11 @@ def survey(sources: Sequence[str | Profile], config: Config, filters_named: bool
     return Survey(
         list(dict.fromkeys(candidates)),
         [PassedOver(found[place].path, EXCLUDED) for place in found if place not in wanted]
+        + [
+            PassedOver(path, reason)
+            for path, reason in walker.others.items()
+            if _place(path) not in found
+        ]
         + [PassedOver(link, LINKED_FOLDER) for link in walker.unfollowed_links()],
         {given: [candidate.path for candidate in its] for given, its in named.items()},
         [given for given in named if given != "-" and os.path.isdir(given)],

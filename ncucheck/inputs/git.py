@@ -15,7 +15,7 @@ from pathlib import Path, PurePosixPath
 
 from ncucheck.base.errors import ErrorCode, InputError, UserError, naming
 from ncucheck.config.config import Config
-from ncucheck.inputs.discovery import Candidate, is_profile_name, is_searched
+from ncucheck.inputs.discovery import Candidate, is_profile_name, is_searched, why_passed_over
 from ncucheck.inputs.reading import Input, Tracker, read_all, read_one
 from ncucheck.model.files import Inputs
 from ncucheck.model.profile import Profile
@@ -124,7 +124,9 @@ def _read_under(
     for name, mode in commits[folder].modes.items():
         parts, work_path = PurePosixPath(name).parts, str(folder / name)
         is_named = _matches(parts, pattern)
-        is_in_folder = is_profile_name(name) and any(
+        # Any other file is told by its content, for which the work tree's copy stands in.
+        is_profile = is_profile_name(name) or not why_passed_over(work_path)
+        is_in_folder = is_profile and any(
             _matches(parts[:depth], pattern) and all(map(is_searched, parts[depth:-1]))
             for depth in range(len(parts))
         )

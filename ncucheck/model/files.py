@@ -11,6 +11,8 @@ from ncucheck.model.profile import LeftOut, Profile
 from ncucheck.model.rerun import Rerun
 
 EXCLUDED, LINKED_FOLDER, NO_PROFILE = "excluded", "linked folder", "no profile"
+# A file in a folder: one that does not start like ncu's output, and one that is read only if named.
+OTHER_FILE, NOT_NAMED = "other file", "not named"
 
 
 @dataclass(frozen=True)
@@ -18,7 +20,7 @@ class PassedOver:
     """A path that was named, or lies in a named folder, and that gave nothing to check."""
 
     path: str
-    reason: str  # EXCLUDED, LINKED_FOLDER or NO_PROFILE
+    reason: str  # one of the five above
 
 
 @dataclass(frozen=True)

@@ -6,15 +6,16 @@ from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
 
-from ncucheck.base.errors import naming
+from ncucheck.base.errors import InputError, naming
 from ncucheck.model.profile import Profile
 from ncucheck.readers import limits, refusals
 from ncucheck.readers.document import CutOff, Document
+from ncucheck.readers.remains import NCU_OUTPUT
 from ncucheck.readers.source import Lines
 from ncucheck.readers.text import read_text
 from ncucheck.readers.unpacking import Progress, read_chunks
 
-__all__ = ["STDIN", "CutOff", "Progress", "read_profile", "read_stream"]
+__all__ = ["STDIN", "CutOff", "Progress", "read_profile", "read_stream", "starts_like_ncu"]
 
 STDIN = "-"
 REPORT_MAGIC = b"NVR\0"
@@ -49,3 +50,15 @@ def read_stream(
         return read_report(head, chunks, path)
     refusals.refuse_containers(head)
     return read_text(Document(Lines(chain([head], chunks)), time_unit), path, decimal)
+
+
+def starts_like_ncu(path: str) -> bool:
+    """Say whether the start of a file, whatever its name, is ncu's own output."""
+    try:
+        with Path(path).open("rb") as file:
+            head = next(read_chunks(file, None), b"")
+    except (OSError, InputError):
+        return False
+    # UTF-16 loses its NULs, and ncu's marks are ASCII.
+    text = head.replace(b"\0", b"").decode("ascii", "ignore")
+    return head.startswith(REPORT_MAGIC) or bool(NCU_OUTPUT.search(text))

@@ -44,8 +44,8 @@ class Document:
         self.has_ncu_labels = False  # in a header, whose rows may yet prove unreadable
         self.left_out: list[tuple[int, str]] = []
         self.is_export = False
-        # Why the first table or value that names a metric could not be read.
-        self.first_unread: InputError | None = None
+        # Why a table that may be anyone's could not be read.
+        self.first_doubt: InputError | None = None
         self.unfixed_rows: set[int] = set()
 
     @property

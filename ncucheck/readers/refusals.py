@@ -155,8 +155,8 @@ def no_results(
     if log.messages:
         return InputError("an ncu log with no launches in it; the run may have been cut off")
     remains = first_remains(unread)
-    if unread_part := document.first_unread:
-        return InputError(unread_part.cause, unread_part.line) if remains else unread_part
+    if (doubt := document.first_doubt) and not remains:
+        return ForeignFile(f"nothing shows that it is from ncu, and {doubt.cause}", doubt.line)
     if remains:
         return InputError(
             f"it has {remains[1]}, but no values that can be read: if it is cut off or damaged, "

@@ -18,6 +18,10 @@ COMMAND = re.compile(r"(?:^|\s)--[a-z]|\bncu\s")
 LAUNCH_COLUMN = re.compile(r'(?:^|[,;\t|])[ "]*(?:id|kernel(?:[ _]name)?)[ "]*[,;\t|]', re.I)
 HEADINGS = re.compile(r"Metric Name\W+Metric Unit|Kernel Name\W.*Metric Name")
 QUOTED_ROW = re.compile(r'"([^"]+)"(?=,"[^"]*","[0-9])')
+# How lines of ncu's own output start.
+NCU_OUTPUT = re.compile(
+    r'^(?:==PROF== |==ERROR== |"ID","| +Section: | +Metric Name +Metric Unit)', re.MULTILINE
+)
 LONGEST_LINE = 2000
 
 

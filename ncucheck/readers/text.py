@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from itertools import chain
 from typing import Any
 
 from ncucheck.base.errors import ForeignFile, InputError
@@ -15,6 +16,7 @@ from ncucheck.readers.ncu.long_csv import LongCsv
 from ncucheck.readers.ncu.session_page import SessionPage
 from ncucheck.readers.ncu.wide_csv import WideCsv
 from ncucheck.readers.pasted import json_text
+from ncucheck.readers.pasted.drafts import Passage
 from ncucheck.readers.pasted.json_tables import json_passages
 from ncucheck.readers.pasted.prose import add_passages, holds_figures, passages_in
 from ncucheck.readers.source import Numbered
@@ -104,21 +106,20 @@ def _with_whole_rows(error: BrokenTable, walk: _Walk, path: str, decimal: str | 
 
 
 def _read_into(document: Document, walk: _Walk, values: list[Any] | None) -> None:
-    if values and not json_text.is_notebook(values):
-        tops = json_text.objects_in(values[:1])
-        walk.headers = [(1, " ".join(key.text for top in tops for key, _ in top))]
-        add_passages(json_passages(values), document)
-        return
+    passages: list[Passage] = []
     if values:
-        document.lines.numbered, document.lines.unterminated = (
-            json_text.notebook_lines(values[0]),
-            0,
-        )
+        document.lines.unterminated = 0
+        if json_text.is_notebook(values):
+            document.lines.numbered = json_text.notebook_lines(values[0])
+        else:
+            passages, tops = json_passages(values), json_text.objects_in(values[:1])
+            walk.headers = [(1, " ".join(key.text for top in tops for key, _ in top))]
+            document.lines.numbered = json_text.in_blocks(json_text.saved_outputs(values))
     walk.run()
-    if not document.builder.launches:
+    if not (document.builder.launches or passages):
         refusals.refuse_own_output(walk.head, walk.unclaimed)
         refusals.refuse_other_tools([] if document.log.messages else walk.head)
-    add_passages(passages_in(walk.unclaimed), document)
+    add_passages(chain(passages, passages_in(walk.unclaimed)), document)
 
 
 def read_text(document: Document, path: str, decimal: str | None) -> Profile:

@@ -1,5 +1,6 @@
 """Whatever a check is given and does not check, it says so."""
 
+import gzip
 import json
 import re
 from dataclasses import replace
@@ -9,7 +10,6 @@ import jsonschema
 import pytest
 
 from ncucheck.base.documents import schema
-from ncucheck.inputs.discovery import COMPRESSED, SUFFIXES
 from ncucheck.model.profile import LeftOut
 from ncucheck.readers import CutOff
 from ncucheck.reporters.check import FORMATS
@@ -48,7 +48,7 @@ def test_excluded_files_are_counted_and_listed(cli):
     assert result.status == 0
     assert "Skipped 1 file that the config excludes" in result.out
     assert "other/bad.csv: skipped: the config's" in cli(".", "-v").out
-    assert passed_over(cli, ".") == {"other/bad.csv": "excluded"}
+    assert passed_over(cli, ".") == {"other/bad.csv": "excluded", "ncucheck.toml": "other file"}
 
 
 @pytest.mark.parametrize("path", ["runs", "runs/**/*.csv"])
@@ -83,11 +83,21 @@ def test_a_named_folder_with_no_profile_is_named(cli):
     assert passed_over(cli, "./runs", "runs", Path("runs/sound.csv").resolve()) == {}
 
 
-def test_the_hook_takes_the_names_that_folders_take():
-    pattern = re.search(r"files: (.+)", (ROOT / ".pre-commit-hooks.yaml").read_text())[1]
-    names = [f"a{suffix}{packing}" for suffix in SUFFIXES for packing in ("", *COMPRESSED)]
-    assert "a.ipynb" in names
-    assert [name for name in names if not re.search(pattern, name)] == []
+def test_the_hook_sees_the_files_that_a_folder_gives(cli):
+    excluded = re.search(r"exclude: (\S+)", (ROOT / ".pre-commit-hooks.yaml").read_text())[1]
+    log = "starting\n==PROF== Connected to process 1 (app)\n" + table(("k", {L2_RATE: 140}))
+    read = ["job.o12345", "run.err", "stdout", "wide.log", "job.o7.gz"]
+    for name in [*read[:3], "notes.md", "saved.json", "parser.py"]:
+        write(f"jobs/{name}", log)
+    write("jobs/wide.log", log.encode("utf-16"))
+    write("jobs/job.o7.gz", gzip.compress(log.encode()))
+    write("jobs/weights.bin", bytes(range(256)) * 9000)
+    given = [str(path) for path in Path("jobs").iterdir() if not re.search(excluded, path.name)]
+    for args in (["jobs"], ["--skip-foreign", *given]):
+        findings = cli(*args, "--format", "json").json["findings"]
+        assert sorted(Path(finding["path"]).name for finding in findings) == sorted(read)
+    assert "Skipped 2 Markdown or JSON files, 2 other files" in cli("jobs").out
+    assert "jobs/weights.bin: skipped: it does not start like" in cli("jobs", "-v").out
 
 
 @pytest.fixture

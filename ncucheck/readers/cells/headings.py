@@ -1,4 +1,4 @@
-"""What a heading in a person's table stands for: one of ncu's figures, a statistic, or neither."""
+"""What a heading in a person's table stands for: one of ncu's metrics, or nothing."""
 
 import re
 from functools import cache, lru_cache
@@ -13,7 +13,7 @@ from ncucheck.nsight.labels import (
     plain,
     split_unit,
 )
-from ncucheck.readers.builder import MAXIMUM, MEAN, MINIMUM
+from ncucheck.nsight.units import PERCENT, dimension_of
 from ncucheck.readers.cells.fields import describe
 
 # Other names for ncu's labels, in letters and digits only. A name that could also be the
@@ -41,22 +41,13 @@ ADDED_TO_NAME = re.compile(
     r"(\w+__\w+\.[\w.]+)_(?:mean|avg|median|(?P<unit>[num]s)|(?P<other>units?|std(?:dev)?|cv))"
 )
 FILLER = re.compile(r"^ncu |^(?:avg|mean|average) | (?:avg|mean)$")
-STATISTICS = {"min": MINIMUM, "minimum": MINIMUM, "max": MAXIMUM, "maximum": MAXIMUM}
-STATISTICS |= dict.fromkeys(("avg", "average", "mean", "median"), MEAN)
-VALUE_WORDS = {"value", "values", "metric"}
-# A row or column that compares launches, or says how they spread, instead of being one.
-CHANGE = re.compile(
-    r"\b(?:change|delta|diff|difference|speed ?up|improvement|gain|ratio|factor|vs"
-    r"|increase|decrease|relative|correlation|tolerance|thresh"
-    r"|std(?: ?dev)?|stdev|sd|variance|cv|ci ?9[059]|p[0-9]{2}|target|threshold)\b|\u03b4|\u00b1"
-    r"|\u53d8\u5316|\u63d0\u5347|\u5dee\u5f02|\u52a0\u901f\u6bd4"  # the like in Chinese
+# A heading with "hit rate" and only these other words is surely a hit rate, and no change in one.
+CACHE_WORDS = re.compile(
+    r"(?:(?:l[12]|lts|l1tex|tex|texture|cache|sector|read|write|load|store|ld|st|global|local"
+    r"|constant|overall|own|hit.?rate)s?(?:[ /]|$))+"
 )
-ASIDE = re.compile(
-    r"(?:(?:num|n|number of|total) ?)?(?:runs?|launches|count|calls|invocations|samples|instances)"
-    r"|(?:grand )?totals?(?: [0-9]+ \w+)?|n|id|index|rank|line|description"
-    r"|notes?|comments?|weight|share|range|spread"
-    r"|goal|ideal|expected|limit|peak|theoretical|(?:pct )?of peak|unnamed [0-9]+|[0-9]{2} ?%"
-)
+SHARE = re.compile(r"hit.?rate|(?:achieved|theoretical) occupancy", re.IGNORECASE)
+GPU_CACHE = re.compile(r"(?:l[12]|lts|l1tex)")
 METRIC_HEADING = re.compile(r"(?:ncu )?(?:metrics?|counters?)(?: name)?")
 NAMING = re.compile(
     r"(?:kernel|function|demangled)(?: name| id)?|annotation|name|id|launch(?: id)?"
@@ -68,15 +59,24 @@ class Figure(NamedTuple):
     name: str  # a metric's name, one of ncu's labels, or a person's name for some hit rate
     unit: str
     is_exact: bool  # spelt as ncu spells it
+    is_sure: bool = True  # false for a heading such as "hit rate gain"
 
-    def takes(self, unit: str) -> bool:
-        """Under a name of a person's own, 0.9 could be a fraction, so it needs its unit."""
-        if self.is_exact:
-            return True
-        field = describe(self.name, unit, typed=True)
-        if field.unit_problem or HIT_RATE.search(field.metric):
-            return field.lacks_time_unit or (unit == "%" and not field.unit_problem)
-        return bool(unit) or field.metric.startswith("launch__")
+    def lacks_percent(self, unit: str) -> bool:
+        """Under a name of a person's own, 0.9 could be a fraction, and 450 could be GB/s."""
+        return not (self.is_exact or unit) and self.is_percent(unit)
+
+    def is_percent(self, unit: str) -> bool:
+        metric = describe(self.name, unit, typed=True).metric
+        return dimension_of(metric) == PERCENT or self.is_share
+
+    @property
+    def is_share(self) -> bool:
+        """Whether it is a hit rate or an occupancy, which can only be a share of 1 or of 100."""
+        return bool(SHARE.search(self.name)) and not self.name.endswith(".ratio")
+
+    def is_metric_with(self, unit: str) -> bool:
+        """Any cache has a hit rate, so one with no unit must name a cache of the GPU."""
+        return bool(unit or is_known(self.name) or GPU_CACHE.search(words(self.name)))
 
     def proves_profile(self, unit: str) -> bool:
         """Any program may print a duration or a block size, but not an occupancy."""
@@ -152,30 +152,7 @@ def _figure_of(heading: str) -> Figure | None:
     unit = "%" if unit.lower() in ("pct", "percent") else unit
     if label := _labels_by_letters().get(_letters(key)):
         return Figure(label, unit, False)
-    if HIT_RATE.search(key) and not CHANGE.search(key) and len(key.split()) <= 8:
-        return Figure(name if unit != "%" or not ending else key, unit, False)
+    if HIT_RATE.search(key) and len(key.split()) <= 8:
+        is_sure = bool(CACHE_WORDS.fullmatch(key))
+        return Figure(name if unit != "%" or not ending else key, unit, False, is_sure)
     return None
-
-
-class Role(NamedTuple):
-    """What the numbers under a heading are."""
-
-    launch: str  # the kernel or version that they are about; empty if the heading names none
-    statistic: int | None  # None where the heading names none
-
-
-def role_of(heading: str) -> Role | None:
-    """None for numbers that are not the metric's values, such as a change or a count of runs."""
-    name = split_unit(heading)[0]
-    key = words(name)
-    if CHANGE.search(key) or ASIDE.fullmatch(key) or name.strip() in ("#", "%"):
-        return None
-    rest = [word for word in key.replace("value", " value").split() if word not in VALUE_WORDS]
-    if not rest:
-        return Role("", None)
-    # A leading word counts only when set apart, as max_pool is a kernel's name.
-    for at in (-1, 0) if "_" not in name.strip("_") or len(rest) == 1 else (-1,):
-        if rest[at] in STATISTICS:
-            statistic = STATISTICS[rest.pop(at)]
-            return Role(" ".join(rest), statistic)
-    return Role(name, None)

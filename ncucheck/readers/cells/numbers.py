@@ -134,3 +134,10 @@ def parse_cells(texts: list[str]) -> Parsed:
     forms[(forms == POINT) & (digits == 0)] = PLAIN  # the GUI prints 0.00 in every locale
 
     return Parsed(forms.astype(np.uint8), all_decimals.astype(np.int8), digits)
+
+
+def rough_value(text: str) -> tuple[float, float]:
+    """Read a cell by itself, with 1.024 as a fraction. Give its value and half its last digit."""
+    form, decimals, digits = _irregular(text[: 2 * LONGEST_NUMBER])
+    scale = 10.0 ** -(3 if form == LONE_DOT else decimals)
+    return digits * scale, scale / 2

@@ -97,7 +97,7 @@ class Console:
         if self._advice_indent is not None:
             self._table = None
         elif text[0] == "-" and RULE.fullmatch(text):
-            if not (self._table or self._is_in_launch) and self._is_own_heading(previous, text):
+            if not self._table and self._is_own_heading(previous, text):
                 return False
             self._rule(text, indent)
         elif HEADINGS.match(text):
@@ -212,10 +212,12 @@ class Console:
         return True
 
     def _wrap(self, text: str, table: _Table) -> None:
-        """A value that fills its column goes on in the next line. A list's start is enough."""
+        """Go on with a value that is wider than its column. A list's start is enough."""
         texts, (start, end) = self._builder.texts, table.spans[-1]
-        if texts and len(texts[-1]) == end - start and " (" not in texts[-1]:
-            texts[-1] += text
+        if texts and not (is_value(texts[-1]) and " (" in texts[-1]):
+            # ncu breaks between words, and inside one only if it fills the column.
+            is_cut = len(texts[-1].rpartition(" ")[2]) >= end - start
+            texts[-1] += text if is_cut else "" if is_value(texts[-1]) else f" {text}"
 
     def _leave_table(self, number: int, text: str, indent: int) -> None:
         table, name = self._table, re.split(r"\s{2,}", text, maxsplit=1)[0]

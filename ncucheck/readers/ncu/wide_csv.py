@@ -45,7 +45,7 @@ class _Batch:
 
 def _heading(cell: str) -> tuple[str, str]:
     figure = None if "__" in cell else figure_of(cell)
-    return (figure.name, figure.unit) if figure and figure.takes(figure.unit) else split_unit(cell)
+    return (figure.name, figure.unit) if figure else split_unit(cell)
 
 
 class WideCsv:
@@ -54,6 +54,9 @@ class WideCsv:
         keys = set(header.keys)
         if header.delimiter == "|" or keys.isdisjoint(("id", "kernel name")):
             return False
+        figures = (figure_of(cell) for cell in header.cells if "__" not in cell)
+        if any(f and (f.lacks_percent(f.unit) or not f.is_sure) for f in figures):
+            return False  # a person's heading, which their tables' reader can settle
         if "id" not in keys:  # without IDs, only raw names tell ncu's page from a person's table
             return any(map(is_metric_name, header.cells))
         names = (name for name, unit in map(split_unit, header.cells) if is_ncu_figure(name, unit))

@@ -1,18 +1,21 @@
 """A table with a row for each kernel or version, under headings that name metrics."""
 
+import re
 from collections import Counter
 
-from ncucheck.model.profile import Launch
 from ncucheck.nsight.labels import plain
 from ncucheck.nsight.units import PERCENT, dimension_of, parse_unit
-from ncucheck.readers.builder import MEAN
-from ncucheck.readers.cells.headings import NAMING, Figure, Role, role_of
+from ncucheck.readers.cells.headings import NAMING, Figure, key_of
 from ncucheck.readers.cells.loose_row import parse_value
 from ncucheck.readers.cells.numbers import is_value
 from ncucheck.readers.identity import KERNEL_COLUMNS, is_identity, launch_from
+from ncucheck.readers.pasted.derived import is_signed, sums_up
 from ncucheck.readers.pasted.drafts import Cell, Draft, Passage
-from ncucheck.readers.pasted.grids import Grid
-from ncucheck.readers.pasted.table import ELLIPSIS, Table, are_changes, unit_in
+from ncucheck.readers.pasted.grids import Grid, Row
+from ncucheck.readers.pasted.table import ELLIPSIS, SHORTENED, Table, cell_of, unit_in
+
+KERNEL_HEADING = re.compile("kernel|function|demangled")
+TOTAL_NAME = re.compile(r"(?:total|sum|mean|average|avg)(?: [0-9].*)?")
 
 
 class ByKernel(Table):
@@ -21,50 +24,67 @@ class ByKernel(Table):
         headings = {plain(grid.headings[at]): at for at in self.places}
         self._identity = {key: at for key, at in headings.items() if is_identity(key)}
         self._figures = {
-            at: one for at, one in figures.items() if at not in self._identity.values()
+            at: figure
+            for at, figure in figures.items()
+            if at not in self._identity.values()
+            if figure.is_sure or not is_signed([cell_of(figure, t, "", 0) for t in grid.column(at)])
         }
 
     def read(self) -> Passage:
-        rows, figures, naming = self.grid.rows, self._figures, self._naming_columns()
-        units = {at: figure.unit for at, figure in figures.items()}
-        beside = self._unit_columns()
+        naming, beside = self._naming_columns(), self._unit_columns()
+        rows, every = self._rows_of_values(beside)
         names = [" ".join(filter(None, (cells[at] for at in naming))) for _, cells in rows]
-        roles = [Role("", None)] * len(rows) if "id" in self._identity else _row_roles(names)
-        summary = Draft(Launch(line=rows[0][0]))
-        drafts = [summary]
-        for (line, cells), name, role in zip(rows, names, roles, strict=True):
-            texts = [cells[at] for at in figures]
-            if all(map(parse_unit, texts)) and not all(map(is_value, filter(None, texts))):
-                units = {at: figure.unit or unit_in(cells[at]) for at, figure in figures.items()}
-                continue
-            if self._is_other_headings(cells) and line < rows[-1][0]:
-                self.doubt(
-                    "this row looks like another table's headings; put a blank line above it", line
-                )
-            if role is None or ELLIPSIS in texts or are_changes(texts):
-                self.passage.leave_out(line, "the row", name, "not a launch")
-                continue
-            draft = summary
-            if role.statistic is None:
-                facts = {key: cells[at] for key, at in self._identity.items()}
-                drafts.append(draft := Draft(launch_from({**facts, "kernel name": name}, line)))
-            for at, figure in figures.items():
-                unit = units[at] or (unit_in(cells[beside[at]]) if at in beside else "")
-                self.add(draft, Cell(figure, cells[at], unit, line, role.statistic or MEAN))
+        headed = [self.keys[at] for at in naming]
+        is_headed = "id" in self._identity or any(map(KERNEL_HEADING.search, headed))
+        kept = self._kernels_among(names, every) if is_headed else self.launches_among(names, every)
+        drafts = []
+        for at in kept:
+            line, cells = rows[at]
+            facts = {key: cells[place] for key, place in self._identity.items()}
+            drafts.append(Draft(launch_from({**facts, "kernel name": names[at]}, line), every[at]))
+        if every and not kept:
+            summary, kept = self.summary_of(names, every)
+            drafts = [summary]
+        for at in sorted(set(range(len(rows))).difference(kept)):
+            self.passage.leave_out(rows[at][0], "the row", names[at], "not a launch")
         for draft in drafts:
-            counts = Counter((cell.field.metric, cell.statistic) for cell in draft.cells)
+            counts = Counter(
+                (cell.field.metric, cell.statistic) for cell in draft.cells if cell.text
+            )
             for metric in (metric for (metric, _), count in counts.items() if count > 1):
                 self.doubt(f"two columns give {metric}; keep one, or give each a row of its own")
         for misfit in self.grid.misfits[:1]:
             self.doubt_misfit(*misfit)
-        return self.finish(drafts, {*figures, *beside.values(), *naming, *self._identity.values()})
+        used = {*self._figures, *beside.values(), *naming, *self._identity.values()}
+        return self.finish(drafts, used)
 
-    def _is_other_headings(self, cells: list[str]) -> bool:
-        """A row of words that repeats some of the headings, and not all."""
-        repeats = [
-            plain(cells[at]) == plain(self.grid.headings[at]) for at in self.places if cells[at]
-        ]
-        return any(repeats) and not all(repeats) and not any(map(parse_value, filter(None, cells)))
+    def _rows_of_values(self, beside: dict[int, int]) -> tuple[list[Row], list[list[Cell]]]:
+        figures, rows, every = self._figures, [], []
+        units = {at: figure.unit for at, figure in figures.items()}
+        for line, cells in self.grid.rows:
+            texts = [cells[at] for at in figures]
+            if all(map(parse_unit, texts)) and not all(map(is_value, filter(None, texts))):
+                units = {at: figure.unit or unit_in(cells[at]) for at, figure in figures.items()}
+                continue
+            if ELLIPSIS in texts:
+                self.doubt(SHORTENED, line)
+            own = {at: unit_in(cells[place]) for at, place in beside.items()}
+            rows.append((line, cells))
+            every.append(
+                [
+                    cell_of(f, cells[at], units[at] or own.get(at, ""), line)
+                    for at, f in figures.items()
+                ]
+            )
+        return rows, every
+
+    def _kernels_among(self, names: list[str], every: list[list[Cell]]) -> list[int]:
+        """Take every row for a kernel, unless both its name and its numbers make it a total."""
+        named = [at for at, name in enumerate(names) if TOTAL_NAME.fullmatch(key_of(name))]
+        others = [series for at, series in enumerate(every) if at not in named]
+        for name, series in zip(names, every, strict=True):
+            self.doubt_impossible(name, series if is_signed(series) else [])
+        return [at for at in range(len(names)) if at not in named or not sums_up(every[at], others)]
 
     def _unit_columns(self) -> dict[int, int]:
         """The column that gives a figure's unit row by row: `NAME_unit`, or just `unit`."""
@@ -97,12 +117,3 @@ class ByKernel(Table):
         names = list(zip(*map(self.grid.column, naming), strict=True))
         # Rows of one name would pass for repeats of one launch.
         return naming if len(set(names)) == len(names) else sorted({*naming, *leading})
-
-
-def _row_roles(names: list[str]) -> list[Role | None]:
-    """Beside rows for kernels, a row such as Mean only repeats them. By itself it is a summary."""
-    kernel = Role("", None)
-    roles = [kernel if (role := role_of(name)) and role.launch else role for name in names]
-    if Role("", MEAN) not in roles:  # min and max are then kernels' names
-        return [role and kernel for role in roles]
-    return [role if role == kernel else None for role in roles] if kernel in roles else roles

@@ -8,14 +8,14 @@ from ncucheck.model.profile import Launch
 from ncucheck.nsight.labels import split_unit
 from ncucheck.nsight.units import TIME, dimension_of, parse_unit
 from ncucheck.readers.builder import MEAN, UNTOLD_LAUNCHES
-from ncucheck.readers.cells.fields import describe
-from ncucheck.readers.cells.headings import NAMING, Figure, Role, figure_of, role_of
+from ncucheck.readers.cells.headings import NAMING, Figure, figure_of
 from ncucheck.readers.cells.loose_row import parse_value
 from ncucheck.readers.cells.numbers import is_value
 from ncucheck.readers.identity import launch_from
+from ncucheck.readers.pasted.derived import ABOUT_VALUES, STATISTICS, TOTALS, sums_up
 from ncucheck.readers.pasted.drafts import Cell, Draft, Passage
-from ncucheck.readers.pasted.grids import Grid
-from ncucheck.readers.pasted.table import ELLIPSIS, NUMERIC_START, Table, are_changes, unit_in
+from ncucheck.readers.pasted.grids import MEANT_AS_VALUE, Grid
+from ncucheck.readers.pasted.table import ELLIPSIS, Table, cell_of, unit_in
 
 UNIT_HEADING = re.compile(r"(?:metric )?units?")
 # nsight-python's frames hold ncu's base units, unless one of these says that a value was changed.
@@ -43,7 +43,7 @@ class ByMetric(Table):
         self._units = [at for at in others if self._holds_units(at)][:1]
         self._naming = [at for at in others if NAMING.fullmatch(self.keys[at])]
         others = [at for at in others if at not in (*self._units, *self._naming)]
-        self._values = self._value_columns(others)
+        self._values = self._value_columns(others) if self._rows else {}
         self._extra = [at for at in others if at not in self._values]
 
     def read(self) -> Passage | None:
@@ -58,10 +58,10 @@ class ByMetric(Table):
             return None
         drafts: dict[tuple[Key, str], Draft] = {}
         for row, key in zip(self._rows, self._launch_keys(), strict=True):
-            for at, role in self._values.items():
-                if (key, role.launch) not in drafts:
-                    drafts[key, role.launch] = Draft(self._launch(key, role.launch, row.line))
-                self.add(drafts[key, role.launch], self._cell(row, at))
+            for at, (name, statistic) in self._values.items():
+                if (key, name) not in drafts:
+                    drafts[key, name] = Draft(self._launch(key, name, row.line))
+                drafts[key, name].cells.append(self._cell(row, at)._replace(statistic=statistic))
         self.passage.may_continue = True
         self.passage.names_kernels = any("kernel" in self.keys[at] for at in self._naming)
         used = {*self._names, *self._flags, *self._units, *self._naming, *self._values}
@@ -85,9 +85,8 @@ class ByMetric(Table):
         units.append(split_unit(self.grid.headings[at])[1])
         if self._is_frame and self._flags and ELLIPSIS not in self.grid.headings:
             units.append("ns" if dimension_of(row.figure.name) == TIME else "")
-        statistic = self._values[at].statistic or MEAN
-        unit, section = next(filter(None, units), ""), "".join(row.cells[s] for s in self._sections)
-        return Cell(row.figure, row.cells[at], unit, row.line, statistic, section)
+        cell = cell_of(row.figure, row.cells[at], next(filter(None, units), ""), row.line)
+        return cell._replace(section="".join(row.cells[place] for place in self._sections))
 
     def _launch(self, key: Key, heading: str, line: int) -> Launch:
         facts = dict(zip((self.keys[at] for at in self._naming), key, strict=False))
@@ -100,70 +99,52 @@ class ByMetric(Table):
         are_units = bool(stated) and all(parse_unit(cell) and not is_value(cell) for cell in stated)
         return are_units or bool(UNIT_HEADING.fullmatch(self.keys[at]))
 
-    def _candidates(self, places: list[int]) -> dict[int, Role]:
-        """The columns whose heading and cells could both be those of values."""
-        roles, with_units, losses = {}, set(), set()
-        for at in places:
-            texts, role = self._column(at), role_of(self.grid.headings[at])
-            values = [value for text in texts if (value := parse_value(text))]
-            has_number = any(map(NUMERIC_START.match, [*texts, *(text for text, _ in values)]))
-            is_index = at == 0 and not self.keys[0] and all(map(str.isdigit, texts))
-            if role and has_number and not is_index and not self._compares(at):
-                roles[at] = role
-                if any(unit for _, unit in values) or split_unit(self.grid.headings[at])[1]:
-                    with_units.add(at)
-                if all(text[:1] in "-\u2212" for text in texts):
-                    losses.add(at)
-        # Beside columns that state their units, one of bare numbers is something else. So is one
-        # of nothing but negative numbers.
-        bare = {at for at, role in roles.items() if role.launch and role.statistic is None}
-        unlike = losses | (bare - with_units if with_units else set())
-        return {at: role for at, role in roles.items() if at not in unlike} or roles
-
-    def _compares(self, at: int) -> bool:
-        """Whether a column sets one launch against another, in whatever language it says so."""
-        operands = [key.strip() for key in re.split("[/\u00f7]", self.keys[at])]
-        return (
-            are_changes(self._column(at))
-            or (len(operands) == 2 and set(operands) <= set(self.keys))
-            or any(
-                row.cells[at].endswith("%")
-                and dimension_of(describe(row.figure.name, "").metric) == TIME
-                for row in self._rows
-                if not row.figure.unit.startswith("%")
-            )
-        )
-
-    def _value_columns(self, places: list[int]) -> dict[int, Role]:
-        """Means with their extremes; failing those, a column headed Value; or one per kernel."""
-        roles, headings = self._candidates(places), self.grid.headings
-        means = [at for at, role in roles.items() if role.statistic == MEAN]
-        medians = [at for at in means if "median" in self.keys[at]]
-        averaged = {roles[at].launch for at in means}
-        statistics = {
-            at: role
-            for at, role in roles.items()
-            if role.statistic is not None and role.launch in averaged
-            if at not in medians or medians == means
-        }
-        plain = {at: role for at, role in roles.items() if role == Role("", None) and headings[at]}
-        kernels = {
-            at: Role(split_unit(headings[at])[0], None)
-            for at, role in roles.items()
-            if (role.launch or role.statistic is None) and not self._is_frame
-        }
-        chosen = statistics or plain or kernels
-        if roles and not chosen:
-            self.doubt("no column is headed value, avg or mean; add one")
-        elif len(set(chosen.values())) < len(chosen):
+    def _value_columns(self, places: list[int]) -> dict[int, tuple[str, int]]:
+        """Map each column of values to its launch's name and its statistic."""
+        headings, keys = self.grid.headings, {at: _bare(self.keys[at]) for at in places}
+        plain = [at for at in places if not keys[at] and headings[at]]
+        places = [
+            at
+            for at in places
+            if at in plain or any(map(MEANT_AS_VALUE.match, self._column(at)))
+            if headings[at] or at or not all(map(str.isdigit, self._column(at)))  # pandas' index
+        ]
+        series = {at: [self._cell(row, at) for row in self._rows] for at in places}
+        names = [keys[at] if keys[at] in STATISTICS else headings[at] for at in places]
+        means = [at for at in places if STATISTICS.get(keys[at]) == MEAN]
+        unnamed = [
+            at
+            for at in places
+            if keys[at] not in (*STATISTICS, *TOTALS) and not ABOUT_VALUES.fullmatch(keys[at])
+        ]
+        if means and not sums_up(series[means[0]], [series[at] for at in unnamed]):
+            for at in [] if self._is_frame else unnamed:
+                self.doubt_impossible(headings[at], series[at])
+            kept = []
+        elif plain:
+            kept = plain
+        else:
+            kept = [places[n] for n in self.launches_among(names, list(series.values()))]
+            self._doubt_unlike([(headings[at], series[at]) for at in kept])
+        if not kept and any(name in STATISTICS for name in names):
+            taken = [places[n] for n in self.summary_of(names, list(series.values()))[1]]
+            return {at: ("", STATISTICS.get(keys[at], MEAN)) for at in taken}
+        chosen = {at: ("" if at in plain else split_unit(headings[at])[0], MEAN) for at in kept}
+        if len(set(chosen.values())) < len(chosen):
             self.doubt("two columns of values have the same heading, or none; name each")
-        return chosen or roles
+        return chosen
+
+    def _doubt_unlike(self, columns: list[tuple[str, list[Cell]]]) -> None:
+        """A column may be no launch if it is a key of JSON, or alone in having no units."""
+        has_units = [any(cell.unit for cell in series) for _, series in columns]
+        for (name, series), has_unit in zip(columns, has_units, strict=True):
+            if self.grid.is_json or (any(has_units) and not has_unit):
+                self.doubt_impossible(name, series)
 
     def _metric(self, row: _Row) -> str:
         """What a launch has only once. Two of ncu's sections may print the same metric."""
         cell = self._cell(row, next(iter(self._values)))
-        own_unit = (parse_value(cell.text) or ("", ""))[1]
-        return cell.section + cell._replace(unit=own_unit or cell.unit).field.metric
+        return cell.section + cell.field.metric
 
     def _launch_keys(self) -> list[Key]:
         """For each row, the cells that tell its launch from others, and which such launch it is."""
@@ -185,6 +166,11 @@ class ByMetric(Table):
                 if list(block) != list(first)[: len(block)]:
                     self.doubt(UNTOLD_LAUNCHES, min(block.values()))
         return keys
+
+
+def _bare(key: str) -> str:
+    """Drop the words that say nothing, so that `AvgValue` is `avg` and `Metric Value` is empty."""
+    return " ".join(re.sub(r"values?|metric", " ", key).split())
 
 
 def _is_parameter(column: list[str], metrics: list[str]) -> bool:

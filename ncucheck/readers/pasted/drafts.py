@@ -1,14 +1,23 @@
 """Launches read from a person's text, held until it is known whether the text is a profile."""
 
+import math
+import re
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from ncucheck.base.errors import ForeignFile, InputError
+from ncucheck.base.errors import InputError
 from ncucheck.model.profile import Launch
+from ncucheck.nsight.labels import is_metric_name
+from ncucheck.nsight.metric_kinds import STATIC
 from ncucheck.readers.builder import MEAN
 from ncucheck.readers.cells.fields import Field, describe
 from ncucheck.readers.cells.headings import Figure
+from ncucheck.readers.cells.numbers import is_value, rough_value
+
+A_NUMBER = re.compile(r"(?<![\w.])[-\u2212]?[0-9]+(?:[.,][0-9]+)?")
+# No share of 1 is this large, so its column is in percent.
+SURELY_PERCENT = 10
 
 
 class Cell(NamedTuple):
@@ -23,6 +32,14 @@ class Cell(NamedTuple):
     def field(self) -> Field:
         return describe(self.figure.name, self.unit, self.section, typed=True)
 
+    @property
+    def is_impossible(self) -> bool:
+        """Whether it would be an error as a value of its metric, or may hide one."""
+        texts = [self.text] if is_value(self.text) else A_NUMBER.findall(self.text)
+        most = 100 if self.figure.is_percent(self.unit) else math.inf
+        is_hidden = self.text.startswith(("#", ">100", "> 100")) and not is_value(self.text)
+        return is_hidden or any(n < 0 or n > most for n, _ in map(rough_value, texts))
+
 
 @dataclass
 class Draft:
@@ -36,28 +53,56 @@ class Draft:
 
 @dataclass
 class Passage:
-    """One table or list. With a `doubt`, its cells are ncu's figures but whose is not certain."""
+    """One table or list. With a `doubt`, it holds ncu's metrics but cannot be read for certain."""
 
     drafts: list[Draft] = field(default_factory=list)
     left_out: list[tuple[int, str]] = field(default_factory=list)
     doubt: InputError | None = None
-    unread: InputError | None = None  # what to say if nothing else in the file can be read
+    suspects: list[Cell] = field(default_factory=list)  # impossible, and perhaps no launch's
     may_continue: bool = False  # a row for each metric, so the next passage may add more
     names_kernels: bool = False  # under a heading that says so
 
+    @classmethod
+    def unreadable(cls, cell: Cell, cause: str) -> "Passage":
+        return cls([Draft(Launch(line=cell.line), [cell])], doubt=InputError(cause, cell.line))
+
     @property
     def cells(self) -> list[Cell]:
-        return [cell for draft in self.drafts for cell in draft.cells]
+        return [cell for draft in self.drafts for cell in draft.cells] + self.suspects
 
     def leave_out(self, line: int, kind: str, name: str, why: str = "") -> None:
-        self.left_out.append((line, f"{kind} {name[:60]!r}" + f": {why}" * bool(why)))
+        self.left_out.append((line, f"{kind} {name[:60]!r}" + (f": {why}" if why else "")))
 
-    def fail_to_read(self, line: int, what: str, kind: type[InputError] = ForeignFile) -> "Passage":
-        """Leave out something that names a metric."""
-        self.left_out.append((line, what))
-        cause = f"no figure of ncu's could be read; left out {what}"
-        self.unread = self.unread or kind(cause, line)
-        return self
+    def refuse(self, cause: str, line: int) -> None:
+        self.doubt = self.doubt or InputError(cause, line)
+
+    def settle(self) -> None:
+        """Give percentages the unit that their size proves, and refuse what cannot be checked."""
+        bare = [cell for cell in self.cells if cell.figure.lacks_percent(cell.unit)]
+        proved = {
+            cell.figure
+            for cell in bare
+            if cell.figure.is_share
+            and (cell.is_impossible or rough_value(cell.text)[0] >= SURELY_PERCENT)
+        }
+        for draft in self.drafts:
+            draft.cells = [
+                cell._replace(unit=cell.unit or "%") if cell.figure in proved else cell
+                for cell in draft.cells
+            ]
+        for cell in self.cells:
+            name, text = cell.figure.name[:80], cell.text[:40]
+            if not is_value(cell.text) and not _may_be_a_word(cell):
+                self.refuse(
+                    f"{name} is {text!r}, which is not a number; give one, or n/a", cell.line
+                )
+            elif cell.figure.lacks_percent(cell.unit) and math.isfinite(rough_value(text)[0]):
+                self.refuse(f"{name} has no unit; if it is a percentage, add %", cell.line)
+            elif not cell.figure.is_sure and cell.is_impossible:
+                cause = f"{name!r} is {text}: if it is a hit rate, head it as ncu does"
+                self.refuse(
+                    f"{cause}, and if it is a change in one, sign it with + or -", cell.line
+                )
 
     def absorb(self, later: "Passage") -> bool:
         """Take in a passage about the same launches, if none of its metrics is here already."""
@@ -74,5 +119,11 @@ class Passage:
             draft.cells += more.cells
             draft.metrics.update(more.metrics)
         self.left_out += later.left_out
-        self.unread = self.unread or later.unread
         return True
+
+
+def _may_be_a_word(cell: Cell) -> bool:
+    """Only a launch's configuration and a device's attributes have values that are words."""
+    metric = cell.field.metric
+    is_static = STATIC.match(metric) or not (is_metric_name(metric) or cell.figure.is_share)
+    return bool(is_static) and (cell.text[0].isalpha() or "device__" in metric)

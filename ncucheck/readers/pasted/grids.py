@@ -17,6 +17,7 @@ from ncucheck.readers.source import Numbered
 
 RULE = re.compile(r"[\s|:+]*[-=\u2500-\u257f][-=\u2500-\u257f\s|:+]*")
 PHRASE = re.compile(r"\S+(?: \S+)*")
+MEANT_AS_VALUE = re.compile(r"[-+\u2212<>\u2264\u2265~\u2248*`( ]*\.?[0-9]|#[A-Z]")
 MOST_ALIGNED_COLUMNS, MOST_REMARKS = 100, 3
 
 Row = tuple[int, list[str]]
@@ -30,6 +31,7 @@ class Grid:
     rows: list[Row] = field(default_factory=list)  # each as wide as the headings
     misfits: list[Row] = field(default_factory=list)  # rows with numbers that are not
     strays: list[Row] = field(default_factory=list)  # rows that fit, but after much other text
+    is_json: bool = False  # whose keys may be anything that a script keeps beside a value
 
     def column(self, at: int) -> list[str]:
         return [cells[at] for _, cells in self.rows]
@@ -138,7 +140,7 @@ def _fill(grid: Grid, splitter: Splitter, lines: Sequence[Numbered], start: int)
             if is_far or may_name_a_metric(line) or line.startswith("```"):
                 break
             continue
-        has_number = any(map(parse_value, cells))
+        has_number = any(map(parse_value, cells)) or any(map(MEANT_AS_VALUE.match, cells[1:]))
         fits = len(cells) == width or (len(cells) > width and not any(islice(cells, width, None)))
         is_begun = bool(grid.rows) or names_metrics
         is_apart, is_ruled = not lines[at - 1][1].strip(), _is_ruled(lines, at)

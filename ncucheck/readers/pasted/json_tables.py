@@ -6,9 +6,10 @@ from typing import Any
 
 from ncucheck.base.errors import ForeignFile
 from ncucheck.readers import limits
-from ncucheck.readers.cells.headings import CHANGE, METRIC_HEADING, NAMING, figure_of, words
+from ncucheck.readers.cells.headings import METRIC_HEADING, NAMING, figure_of, words
 from ncucheck.readers.cells.loose_row import parse_value
-from ncucheck.readers.pasted.drafts import Passage
+from ncucheck.readers.pasted.derived import ABOUT_VALUES
+from ncucheck.readers.pasted.drafts import Cell, Passage
 from ncucheck.readers.pasted.grids import Grid
 from ncucheck.readers.pasted.json_text import TOO_DEEP, Number, Object, Text, objects_in
 from ncucheck.readers.pasted.shapes import read_grid
@@ -17,6 +18,7 @@ from ncucheck.readers.refusals import OWN_OUTPUT
 # The top-level keys of ncucheck's reports, of SARIF and of a baseline.
 OWN_KEYS = [{"schema_version", key} for key in ("files", "verdicts", "launches", "points")]
 OWN_KEYS += [{"$schema", "runs"}, {"format", "findings"}]
+VALUE_FORMS = 'a number, "41.5 us", {"value", "unit"}, {"min", "max", "mean"} or a list of those'
 MEAN_KEYS = ("mean", "avg", "average", "value")
 
 Record = tuple[int, dict[str, str]]  # a row's line, and its cells by heading
@@ -71,24 +73,33 @@ def _search_object(pairs: Object, name: str, units: dict[str, str]) -> Iterator[
     name = next((value.text for _, value in own if isinstance(value, Text)), name)
     if any(figure_of(key.text) for key, _ in pairs):
         names = next((value for _, value in own if type(value) is list), [])
-        records, unread = [], Passage()
+        records = []
         for key, value in (pair for pair in pairs if pair not in own):
             unit = units.get(key.text, "")
             rows = _records(key, value, names)
             records += [(line, {"unit": unit, **row}) for line, row in rows]
-            if value and not rows and figure_of(key.text):
-                unread.leave_out(key.line, "the key", key.text, "not a number or a list of them")
-        yield from (*_read(records, name), unread)
+            if (figure := figure_of(key.text)) and not rows and _has_content(value):
+                cell = Cell(figure, "n/a", figure.unit, key.line)
+                yield Passage.unreadable(cell, f"{key.text[:80]} is not {VALUE_FORMS}")
+        yield from _read(records, name)
     for key, value in pairs:
         if isinstance(value, list) and not figure_of(key.text):
             is_wrapper = METRIC_HEADING.fullmatch(words(key.text))
-            for passage in _search(
-                value, name if is_wrapper else f"{name} {key.text}".strip(), units
-            ):
-                if passage.drafts and CHANGE.search(words(key.text)):
-                    passage = Passage()
-                    passage.leave_out(key.line, "the object", key.text, "not a launch")
+            inner = name if is_wrapper else f"{name} {key.text}".strip()
+            for passage in _search(value, inner, units):
+                for cell in passage.cells if ABOUT_VALUES.fullmatch(words(key.text)) else ():
+                    if cell.is_impossible:
+                        cause = (
+                            f"{key.text!r} may be a change and no launch; remove it, or rename it"
+                        )
+                        passage.refuse(cause, key.line)
                 yield passage
+
+
+def _has_content(value: Any) -> bool:
+    if isinstance(value, Object):
+        return any(_has_content(item) for _, item in value)
+    return isinstance(value, list) and any(isinstance(x, Number) or _has_content(x) for x in value)
 
 
 def _records(key: Text, value: Any, names: list[Any]) -> list[Record]:
@@ -135,7 +146,7 @@ def _read(records: list[Record], name: str) -> Iterator[Passage]:
     headings = list(dict.fromkeys(key for _, record in records for key in record))
     limits.enforce(len(records) * len(headings), limits.MADE_CELLS, "cells in a table")
     rows = [(line, [record.get(key, "") for key in headings]) for line, record in records]
-    if rows and (passage := read_grid(Grid(rows[0][0], headings, rows))):
+    if rows and (passage := read_grid(Grid(rows[0][0], headings, rows, is_json=True))):
         passage.may_continue = False
         for draft in passage.drafts:
             draft.launch.kernel = draft.launch.kernel or name

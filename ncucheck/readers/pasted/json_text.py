@@ -2,19 +2,22 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from ncucheck.base.errors import ForeignFile, InputError
 from ncucheck.readers import limits
+from ncucheck.readers.remains import NCU_OUTPUT
 from ncucheck.readers.source import TERMINAL_CODES, Lines, Numbered
 
 OPENING = re.compile(r'[\s\[]*\{\s*"')
 NCU_LINES = ("==PROF==", '"ID","', "    Section: ")
 STRING = re.compile(r'"((?:[^"\\]++|\\.)*+"?)')
 TOO_DEEP = "JSON that is nested too deeply to be a profile"
-TRACES = re.compile(r'"cell_type"|"\w{1,20}__[\w.]{1,200}"\s*:|(?i:l[12].?hit[^"]{0,20}"\s*:)')
+TRACES = re.compile(
+    r'"cell_type"|==PROF==|"\w{1,20}__[\w.]{1,200}"\s*:|(?i:l[12].?hit[^"]{0,20}"\s*:)'
+)
 
 
 class Text(NamedTuple):
@@ -111,12 +114,28 @@ def is_notebook(values: list[Any]) -> bool:
 
 def notebook_lines(notebook: Object) -> Iterator[Numbered]:
     """Each cell's printed output, as a block of its own."""
-    for cell in objects_in(notebook.get("cells")):
-        pieces = [piece for output in objects_in(cell.get("outputs")) for piece in _shown(output)]
-        if pieces:
-            yield pieces[0].line, "```"
-            yield from _joined(pieces)
-            yield pieces[-1].line, "```"
+    cells = objects_in(notebook.get("cells"))
+    outputs = (
+        [p for one in objects_in(cell.get("outputs")) for p in _shown(one)] for cell in cells
+    )
+    return in_blocks(outputs)
+
+
+def saved_outputs(value: Any) -> Iterator[list[Text]]:
+    """Find the strings in which a test harness has kept ncu's whole output."""
+    if isinstance(value, Text):
+        if "\n" in value.text and NCU_OUTPUT.search(value.text):
+            yield [value]
+    elif isinstance(value, list):
+        for item in value:
+            yield from saved_outputs(item[1] if isinstance(value, Object) else item)
+
+
+def in_blocks(outputs: Iterable[list[Text]]) -> Iterator[Numbered]:
+    for pieces in filter(None, outputs):
+        yield pieces[0].line, "```"
+        yield from _joined(pieces)
+        yield pieces[-1].line, "```"
 
 
 def _shown(output: Object) -> list[Text]:

@@ -5,14 +5,17 @@ from collections.abc import Iterator, Sequence
 
 from ncucheck.base.errors import InputError
 from ncucheck.model.profile import Launch
-from ncucheck.nsight.labels import is_metric_name, may_name_a_metric
+from ncucheck.nsight.labels import may_name_a_metric
 from ncucheck.readers.cells.headings import figure_of
 from ncucheck.readers.cells.loose_row import ARROW, LONGEST_LINE, parse_loose_rows
 from ncucheck.readers.pasted.drafts import Cell, Draft, Passage
 from ncucheck.readers.remains import valued_name
 from ncucheck.readers.source import Numbered
 
-NAMED_VALUE = re.compile(r"[\s>*`|-]*([A-Za-z][\w./ ]*?)[`*]*[\s:=|]+(?:[\w/%]+\s+)??[-+]?[0-9]")
+NAMED_VALUE = re.compile(
+    r"[\s>*`|-]*([A-Za-z][\w./() ]*?)[`*]*[\s:=|]+(?:[\w/%]+\s+)??(?=[-+<>~]? ?[0-9]|#[A-Z])"
+)
+PERCENTAGES = re.compile(r"(?<![\w.+-])[0-9][0-9.,]*(?= ?%)")
 UNREAD = "cannot read the value of {}; write it as 'name value unit'"
 OWN_NAME = re.compile(r"occ|throughput|duration|_sol|regs", re.IGNORECASE)
 
@@ -45,7 +48,7 @@ def _rows(number: int, line: str) -> list[list[Cell]]:
             cells = [
                 Cell(figure, t, unit.strip("()[]") or figure.unit, number) for t, unit in row.values
             ]
-            rows += [cells] if figure.takes(cells[-1].unit) else []
+            rows += [cells] if figure.is_metric_with(cells[-1].unit) else []
     return rows
 
 
@@ -83,14 +86,17 @@ def _side_by_side(rows: list[list[Cell]], number: int, line: str) -> Iterator[Pa
 
 
 def _unparsed(number: int, line: str) -> Iterator[Passage]:
+    """Refuse a line that gives a metric a value, unless it is a sentence with possible numbers."""
     named = NAMED_VALUE.match(line)
-    figure = figure_of(named[1]) if named else None
-    if figure and figure.proves_profile(figure.unit):
-        cause = UNREAD.format(figure.name)
-        if is_metric_name(figure.name):
-            cell = Cell(figure, "", "", number)
-            yield Passage([Draft(Launch(), [cell])], doubt=InputError(cause, number))
+    name = named[1] if named and figure_of(named[1]) else valued_name(line)
+    if name and (figure := figure_of(name)):
+        rest = line[named.end() :] if named and named[1] == name else line.partition(name)[2]
+        numbers = " ".join(PERCENTAGES.findall(rest)) or "".join(rest.strip(" :=").split()[:1])
+        unit = "%" if "%" in line else figure.unit
+        cell = Cell(figure, rest if rest.startswith((">", "#")) else numbers or "n/a", unit, number)
+        if cell.is_impossible or (figure.is_raw and named and named[1] == name):
+            yield Passage.unreadable(
+                cell if cell.is_impossible else cell._replace(text="n/a"), UNREAD.format(name)
+            )
         else:
-            yield Passage().fail_to_read(number, f"a line: {cause}")
-    elif name := valued_name(line):
-        yield Passage().fail_to_read(number, f"a line: {UNREAD.format(name)}")
+            yield Passage(left_out=[(number, f"a line: {UNREAD.format(name)}")])

@@ -12,9 +12,7 @@ from ncucheck.readers.pasted.by_kernel import ByKernel
 from ncucheck.readers.pasted.by_metric import ByMetric
 from ncucheck.readers.pasted.drafts import Passage
 from ncucheck.readers.pasted.grids import Grid
-from ncucheck.readers.pasted.table import ELLIPSIS, Table
-
-SHORTENED = "a table: pandas wrapped or shortened it; print it with to_string() or to_csv()"
+from ncucheck.readers.pasted.table import ELLIPSIS, SHORTENED, Table
 
 
 def read_grid(grid: Grid) -> Passage | None:
@@ -28,7 +26,7 @@ def read_grid(grid: Grid) -> Passage | None:
     cut_names = (text for at in headed for text in columns[at] if text.endswith(ELLIPSIS))
     is_wrapped = grid.headings[-1].split()[-1:] == ["\\"]
     if (is_wrapped and (figures or names)) or any(map(HARDWARE_UNIT.match, cut_names)):
-        return Passage().fail_to_read(grid.line, SHORTENED, InputError)
+        return Passage(doubt=InputError(SHORTENED, grid.line))
     if set(headed) & set(names) or (names and not figures):
         return ByMetric(grid, names).read()
     if figures and figures.keys().isdisjoint(names):

@@ -1,20 +1,19 @@
 """What reading a person's table takes, whichever way round it is."""
 
-import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
-from ncucheck.base.errors import InputError
 from ncucheck.model.profile import Launch
 from ncucheck.nsight.units import NO_UNIT
-from ncucheck.readers.cells.headings import figure_of, key_of
+from ncucheck.readers.builder import MEAN
+from ncucheck.readers.cells.headings import Figure, figure_of, key_of
 from ncucheck.readers.cells.loose_row import parse_value
-from ncucheck.readers.cells.numbers import is_number, is_value
+from ncucheck.readers.pasted import derived
+from ncucheck.readers.pasted.derived import ABOUT_VALUES, STATISTICS, TOTALS, Series
 from ncucheck.readers.pasted.drafts import Cell, Draft, Passage
 from ncucheck.readers.pasted.grids import Grid
 
 ELLIPSIS = "..."  # pandas shortens a frame with these
-CHANGE_CELL = re.compile(r"\+[0-9].*|[-\u2212]?[0-9.,]+ ?(?:x|\u00d7|pp)")
-NUMERIC_START = re.compile(r"[-+\u2212]?[0-9]")
+SHORTENED = "pandas wrapped or shortened this table; print it with to_string() or to_csv()"
 
 
 class Table:
@@ -24,49 +23,82 @@ class Table:
         self.places = [at for at in range(len(self.keys)) if any(grid.column(at))]
 
     def doubt(self, cause: str, line: int | None = None) -> None:
-        self.passage.doubt = self.passage.doubt or InputError(cause, line or self.grid.line)
+        self.passage.refuse(cause, line or self.grid.line)
 
     def doubt_misfit(self, line: int, cells: list[str]) -> None:
         counts = f"the row has {len(cells)} cells where the headings have {len(self.keys)}"
         self.doubt(f"{counts}; give it one for each, and quote any that holds a separator", line)
+
+    def doubt_impossible(self, name: str, series: Series) -> None:
+        """Refuse a series that may be no launch, if as a launch it would have an error."""
+        for cell in (cell for cell in series if cell.is_impossible):
+            self.passage.suspects.append(cell)
+            value = cell.text[:40].removesuffix("e0")  # which JSON's numbers are given
+            self.doubt(
+                f"{name[:60]!r} has {value} for {cell.figure.name[:80]}, and may be no "
+                "launch: remove it, or give each launch a row under the heading kernel",
+                cell.line,
+            )
 
     def without_rows(self) -> Passage | None:
         figures = list(filter(None, map(figure_of, self.grid.headings)))
         if any(any(map(figure_of, cells)) for _, cells in self.grid.misfits) or not figures:
             return None
         self.doubt_misfit(*self.grid.misfits[0])
-        cells = [Cell(figure, "", figure.unit, self.grid.line) for figure in figures]
+        cells = [Cell(figure, "n/a", figure.unit, self.grid.line) for figure in figures]
         return self.finish([Draft(Launch(), cells)], ())
 
-    def add(self, draft: Draft, cell: Cell) -> None:
-        """`cell` has the text as it stands, and the unit that its headings give."""
-        text, own_unit = parse_value(cell.text) or (cell.text, "")
-        unit = own_unit.strip("()[]") or cell.unit
-        # Text that starts like a number is kept, so that a rule that needs it says what is wrong.
-        is_kept = is_value(text) or NUMERIC_START.match(text) or "device__" in cell.figure.name
-        if text and not is_kept:
-            self.passage.leave_out(cell.line, "the cell", text, "not a number")
-        elif text and cell.figure.takes(unit):
-            draft.cells.append(cell._replace(text=text, unit=unit))
-        elif is_number(text):
-            why = "no unit that fits it"
-            self.passage.fail_to_read(cell.line, f"the value of {cell.figure.name[:60]!r}: {why}")
+    def launches_among(self, names: Sequence[str], every: Sequence[Series]) -> list[int]:
+        """Pick the rows or columns that are launches, where no heading says that all are."""
+        kept: list[int] = []
+        keys = list(map(key_of, names))
+        is_summary = all(k in (*STATISTICS, *TOTALS) or ABOUT_VALUES.fullmatch(k) for k in keys)
+        for at, (name, key, series) in enumerate(zip(names, keys, every, strict=True)):
+            if is_summary or key in (*STATISTICS, *TOTALS) or derived.is_signed(series):
+                continue
+            met = derived.equations_met(
+                series, [every[other] for other in kept[: derived.MOST_OPERANDS]]
+            )
+            if ABOUT_VALUES.fullmatch(key):
+                is_constant = len(series) > 1 and len({cell.text for cell in series}) == 1
+                self.doubt_impossible(name, [] if met or is_constant else series)
+            elif met < 2 and not (met and any(cell.text.startswith("-") for cell in series)):
+                # One equation may hold by chance.
+                self.doubt_impossible(name, series if met else [])
+                kept.append(at)
+        return kept
+
+    def summary_of(self, names: Sequence[str], every: Sequence[Series]) -> tuple[Draft, list[int]]:
+        """Make one launch of a mean and its extremes, and say which series it took."""
+        keys = list(map(key_of, names))
+        by_statistic: dict[int, int] = {}
+        for at in sorted(range(len(keys)), key=lambda at: keys[at] == "median"):
+            if keys[at] in STATISTICS:
+                by_statistic.setdefault(STATISTICS[keys[at]], at)
+        if MEAN not in by_statistic:
+            self.doubt("nothing is headed value, avg or mean; add one")
+            by_statistic = {MEAN: 0}
+        cells = [c._replace(statistic=s) for s, at in by_statistic.items() for c in every[at]]
+        return Draft(Launch(line=cells[0].line), cells), list(by_statistic.values())
 
     def finish(self, drafts: Collection[Draft], used: Collection[int]) -> Passage:
         for at in self.places:
             if at not in used and (self.grid.headings[at] or at):
                 self.passage.leave_out(self.grid.line, "the column", self.grid.headings[at])
-        for line, cells in self.grid.strays:
-            self.passage.leave_out(line, "the row", cells[0], "too far below the headings")
+        for line, _ in self.grid.strays[:1]:
+            self.doubt(
+                "other text parts this row from its table; repeat the headings above it", line
+            )
+        for draft in drafts:
+            draft.cells = [c for c in draft.cells if c.text and c.figure.is_metric_with(c.unit)]
         self.passage.drafts = [draft for draft in drafts if draft.cells]
         return self.passage
 
 
-def are_changes(texts: list[str]) -> bool:
-    """A plus sign or a factor marks a change from another value, and the rest then are too."""
-    numbers = list(filter(NUMERIC_START.match, texts))
-    others = [text for text in numbers if not CHANGE_CELL.fullmatch(text)]
-    return len(others) < len(numbers) and all(text[0] in "-\u22120" for text in others)
+def cell_of(figure: Figure, text: str, unit: str, line: int) -> Cell:
+    """Split a cell's own unit from its value. `unit` is the one that the headings give."""
+    value, own_unit = parse_value(text) or (text, "%" if "%" in text else "")
+    return Cell(figure, value, own_unit.strip("()[]") or unit, line)
 
 
 def unit_in(cell: str) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ncucheck.base.formatting import counted, printable
-from ncucheck.model.files import EXCLUDED, LINKED_FOLDER, NO_PROFILE
+from ncucheck.model.files import EXCLUDED, LINKED_FOLDER, NO_PROFILE, NOT_NAMED, OTHER_FILE
 from ncucheck.model.report import Report
 from ncucheck.reporters.check.finding_lines import finding_lines
 from ncucheck.reporters.check.reruns import rerun_lines
@@ -12,6 +12,8 @@ from ncucheck.reporters.places import failure_line, place
 from ncucheck.reporters.style import Style
 
 WHY_PASSED_OVER = {
+    OTHER_FILE: "it does not start like ncu's output",
+    NOT_NAMED: "Markdown and JSON are read only if you name them",
     EXCLUDED: "the config's include or exclude leaves it out",
     LINKED_FOLDER: "a link to a folder; name it to have it checked",
     NO_PROFILE: "no profile in this folder",

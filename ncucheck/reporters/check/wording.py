@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 
 from ncucheck.base.formatting import counted, listed, printable, share_of_time
-from ncucheck.model.files import EXCLUDED, LINKED_FOLDER, NO_PROFILE
+from ncucheck.model.files import EXCLUDED, LINKED_FOLDER, NO_PROFILE, NOT_NAMED, OTHER_FILE
 from ncucheck.model.report import NOT_CHECKED_ID, Finding, Report, is_minor, tally_of, worst_first
 from ncucheck.model.rerun import Rerun
 from ncucheck.model.result import MINOR_SHARE
@@ -132,6 +132,8 @@ class Wording:
         kinds = [
             (sum(bool(file.skipped) for file in files), "file", " with no ncu results"),
             (reasons[EXCLUDED], "file", " that the config excludes"),
+            (reasons[NOT_NAMED], "Markdown or JSON file", ""),
+            (reasons[OTHER_FILE], "other file", ""),
             (reasons[LINKED_FOLDER], "linked folder", ""),
         ]
         if skipped := [counted(count, noun) + which for count, noun, which in kinds if count]:

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support.metrics import DURATION
-from tests.support.profiles import LONG_HEADER, SPEED, fixture, launch_rows, read, values
+from tests.support.profiles import CONSOLE, LONG_HEADER, SPEED, fixture, launch_rows, read, values
 
 
 def test_the_tables_of_rule_details_are_advice():
@@ -90,3 +90,22 @@ def test_the_console_session_page_with_a_wrapped_command():
     )
     assert profile.launches[0].settings.cache_control == "none"
     assert profile.metrics_of(0)["device__attribute_multiprocessor_count"] == 40
+
+
+def test_a_wrapped_name_is_read_whole():
+    rows = [
+        "Metric Name                    Metric Unit       Metric Value",
+        f"{'-' * 30} {'-' * 11} {'-' * 18}",
+    ]
+    rows += [
+        f"device__attribute_display_name {'NVIDIA GeForce':>30}",
+        f"{'RTX 3070':>61}",
+        f"gpu__time_duration.sum {'us':>19} {'5.5':>18}",
+    ]
+    (launch,) = values("\n".join(rows) + "\n")
+    assert launch["device__attribute_display_name"] == "NVIDIA GeForce RTX 3070"
+
+
+def test_a_person_s_dashed_table_after_ncu_s_output():
+    own = "\n  Figure   before   after\n  ------   ------   -----\n  time   54 us   51 us\n"
+    assert values(CONSOLE + own) == values(CONSOLE)

@@ -95,7 +95,7 @@ def test_beside_ncu_s_own_tables_other_figures_are_only_noted(other):
     text = f"{FENCED}After the fix:\n{other}\n"
     assert values(text) == values(CONSOLE)
     (part,) = read(text).left_out
-    assert "outside ncu's own tables" in part.what
+    assert part.what.startswith("the row with")
 
 
 def test_the_program_s_own_figures_are_not_launches():

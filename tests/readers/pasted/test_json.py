@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.metrics import DURATION, L2_RATE, OCCUPANCY
 from tests.support.pasted import FRAME, TWO, notebook, notes
-from tests.support.profiles import CONSOLE, read, values, write
+from tests.support.profiles import CONSOLE, read, refusal, values, write
 
 
 def test_json_values_in_each_form():
@@ -16,14 +16,11 @@ def test_json_values_in_each_form():
         "dram__bytes.sum": [2, "Kbyte"],
         "sm__cycles_active.avg": 628.032,
     }
-    text = json.dumps({"kernels": [{"name": "k", "metrics": metrics}], "delta": {L2_RATE: -20}})
+    text = json.dumps({"kernels": [{"name": "k", "metrics": metrics}]})
     assert values(text) == [
         {DURATION: 1500, L2_RATE: 101.5, "dram__bytes.sum": 2000, "sm__cycles_active.avg": 628.032}
     ]
-    assert (read(text).launches[0].kernel, notes(text)) == (
-        "k",
-        ["the object 'delta': not a launch"],
-    )
+    assert (read(text).launches[0].kernel, notes(text)) == ("k", [])
     assert values(json.dumps({L2_RATE: [5, 6]})) == [{L2_RATE: 5}, {L2_RATE: 6}]
 
 
@@ -69,5 +66,21 @@ def test_no_json_value_moves_to_another_launch_or_goes_unnoted():
     text = json.dumps({L2_RATE: [None, 5], "dram__bytes.sum": [1, 2], OCCUPANCY: 7})
     assert {L2_RATE: 5, "dram__bytes.sum": 2} in values(text)
     assert {OCCUPANCY: 7} in values(text)
-    (note,) = notes(json.dumps({L2_RATE: [[1, 2, 3]], OCCUPANCY: 7}))
-    assert L2_RATE in note
+    assert L2_RATE in refusal(json.dumps({L2_RATE: [[1, 2, 3]], OCCUPANCY: 7})).cause
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        {"delta": {L2_RATE: -20}},
+        {"evidence": [{"metric": OCCUPANCY, "previous": 25, "current": 16.7, "score": 188.3}]},
+        {L2_RATE: {"sum": 900, "avg": 45, "count": 20}},
+    ],
+)
+def test_other_numbers_give_no_false_error(cli, other):
+    assert cli(write("a.json", json.dumps({"k": {OCCUPANCY: 50}, **other}))).status != 1
+
+
+def test_console_output_in_a_string_is_read():
+    text = json.dumps({"score": 1.2, "runs": [{"stdout": CONSOLE, "stderr": "a\nb"}]}, indent=1)
+    assert values(text) == values(CONSOLE)

@@ -56,11 +56,14 @@ def as_ncu_heads_it(launches):
     st.randoms(use_true_random=True),
 )
 def test_shuffling_or_adding_a_column_gives_the_same_values(rows, shape, form, extra, rng):
+    if shape is by_metric and form is FORMS[-1]:  # where a key over 100% may be no launch
+        rows = [[min(number, 100) for number in row] for row in rows]
     launches = {f"k{at}": dict(zip(HEADINGS, row, strict=True)) for at, row in enumerate(rows)}
     head, *body = shape(launches)
     # Beside a column for each kernel, a further name over numbers is a further kernel.
     if extra and not (shape is by_metric and extra in ("GB/s", "score")):
-        head, body = [*head, extra], [[*row, rng.randrange(1, 900)] for row in body]
+        most = 100 if shape is by_metric else 900
+        head, body = [*head, extra], [[*row, rng.randrange(1, most)] for row in body]
     rng.shuffle(body)
     order = rng.sample(range(len(head)), len(head))
     text = form([[row[at] for at in order] for row in (head, *body)])

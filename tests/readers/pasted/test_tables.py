@@ -23,7 +23,6 @@ from tests.support.profiles import read, refusal, values, write
         FRAME.to_json(orient="records"),
         FRAME.to_json(orient="records", lines=True),
         FRAME.set_index("kernel").to_json(orient="index", indent=1),
-        FRAME.set_index("kernel").to_json(),
         FRAME.set_index("kernel").T.to_csv(),
         FRAME.melt("kernel", var_name="metric").to_csv(),
         FRAME.melt("kernel", var_name="metric").to_string(),
@@ -58,7 +57,7 @@ def test_one_table_in_many_forms(text):
 def test_what_is_left_out_is_listed_with_its_line():
     text = markdown(
         ("Metric", "a", "b", "Change", "Runs"),
-        ("L2 Hit Rate", "50%", "TBD", "-", 10),
+        ("L2 Hit Rate", "50%", "n/a", "-", 10),
         ("Achieved Occupancy", "40%", "45%", "+5%", 10),
         ("Our score", 7, 8, "+1", 10),
     )
@@ -66,14 +65,15 @@ def test_what_is_left_out_is_listed_with_its_line():
     assert [(part.line, part.what) for part in read(text).left_out] == [
         (1, "the column 'Change'"),
         (1, "the column 'Runs'"),
-        (3, "the cell 'TBD': not a number"),
         (5, "the row 'Our score': not a metric that ncucheck knows"),
     ]
 
 
 def test_rows_of_totals_and_changes_are_no_launches():
-    text = FRAME.to_csv(index=False) + "Mean,47,91.6\nTotal,94,183.2\nb over a,+11,-87.2\n"
-    assert (values(text), len(notes(text))) == (TWO, 3)
+    text = FRAME.to_csv(index=False) + "Mean,47,91.6\nTotal,94,183.2\n"
+    assert (values(text), len(notes(text))) == (TWO, 2)
+    versions = text.replace("kernel", "version") + "b over a,+11,-87.2\nSaved,-11,87.2\n"
+    assert (values(versions), len(notes(versions))) == (TWO, 4)
 
 
 def test_kernels_may_be_called_min_and_max():
@@ -93,19 +93,9 @@ def test_statistics_are_one_summary(cli, text):
     assert "135.2% (the maximum; the mean is 91.6%)" in cli(write("a.txt", text + "\n")).out
 
 
-def test_statistics_for_each_version():
-    text = f"metric,naive_mean,naive_std,tiled_mean,tiled_std,runs\n{L2_RATE},50.5,1.2,60.5,2.5,9\n"
-    assert values(text) == [{L2_RATE: 50.5}, {L2_RATE: 60.5}]
-
-
 def test_a_table_for_each_section_is_one_launch():
     tables = [markdown(("Metric", "Value"), row) for row in (("L2 Hit Rate", 5), ("Grid Size", 8))]
     assert values("\n## Launch\n\n".join(tables)) == [{L2_RATE: 5, "launch__grid_size": 8}]
-
-
-def test_a_fraction_under_a_person_s_heading_is_no_percentage():
-    text = "kernel,l2_hit_rate,achieved_occupancy_pct\na,0.85,40.5\n"
-    assert (values(text), len(notes(text))) == ([{OCCUPANCY: 40.5}], 1)
 
 
 def test_a_list_sorted_by_metric_joins_no_rows():
@@ -160,6 +150,12 @@ def test_a_wrapped_frame_is_not_read():
         ),
         ("kernel,dram__bytes.sum,unit,lts__t_bytes.sum\na,5.5,Mbyte,6.5\n", 1, "NAME_unit"),
         (f'{{\n"{L2_RATE}": 13', 2, "not valid JSON"),
+        ("kernel,l2_hit_rate,achieved_occupancy_pct\na,0.85,40.5\n", 2, "add %"),
+        (f"{OCCUPANCY}: 50\n[k1] {L2_RATE}=135.2 n=3\n", 2, "name value unit"),
+        (markdown(("Metric", "A", "B", "Gain"), ("L2 Hit Rate", 20, 80, 300)), 3, "no launch"),
+        ("kernel,L2 hit rate gain (%),l2_hit_pct\na,125,90\n", 2, "if it is a hit rate"),
+        (FRAME.to_csv(index=False) + "it failed\nat x.py, line 3\n" * 3 + "c,8,150\n", 10, "parts"),
+        (FRAME.set_index("kernel").to_json(), 1, "may be no launch"),
     ],
 )
 def test_an_uncertain_shape_is_refused(text, line, cause):
@@ -169,14 +165,9 @@ def test_an_uncertain_shape_is_refused(text, line, cause):
     assert not isinstance(error, ForeignFile)
 
 
-def test_a_line_that_cannot_be_read_is_counted():
-    (note,) = notes(f"{OCCUPANCY}: 50\n[k1] {L2_RATE}=135.2 n=3\n")
-    assert L2_RATE in note
-
-
 @pytest.mark.parametrize(
     ("heading", "time"),
-    [("Increase", ""), ("B/A (%)", ""), ("\u53d8\u5316", ""), ("Gewinn", "50%")],
+    [("Uplift", "-50%"), ("\u53d8\u5316", "2x"), ("Gewinn", "50%"), ("Change", "")],
 )
 def test_a_column_that_compares_is_no_launch(heading, time):
     text = markdown(
@@ -245,7 +236,8 @@ def test_a_printed_frame_with_a_blank_unit():
 def test_a_metric_whose_values_are_words_does_not_end_a_table():
     rows = ["Section Name,Metric Name,Metric Unit,a,b", "s,Duration,us,41.5,52.5"]
     rows += ["s,Function Cache Configuration,,CachePreferNone,CachePreferNone"]
-    assert values("\n".join([*rows, "s,L2 Hit Rate,%,135.2,48\n"])) == TWO
+    launches = values("\n".join([*rows, "s,L2 Hit Rate,%,135.2,48\n"]))
+    assert launches == [{**one, "launch__func_cache_config": "CachePreferNone"} for one in TWO]
 
 
 @pytest.mark.parametrize(
@@ -263,17 +255,12 @@ def test_a_unit_or_a_spread_that_stands_beside_the_value(text):
     assert values(text) == [{"dram__bytes.sum": 5.5e6}]
 
 
-def test_rows_that_a_long_message_parts_from_their_table_are_counted():
-    text = FRAME.to_csv(index=False) + "it failed\nat x.py, line 3\n" * 3 + "c,8,150\nd,9,50\n"
-    assert (values(text), len(notes(text))) == (TWO, 2)
-
-
 def test_another_table_s_headings_are_not_read_as_a_row():
     first, second = (
         "kernel,Duration (us),L2 Hit Rate (%)\na,10.5,50.5\n",
         "kernel,time,GB/s\nb,1.5,300.5\n",
     )
-    with pytest.raises(ValueError, match="3: this row looks like another table's headings"):
+    with pytest.raises(ValueError, match="3: Duration is 'time', which is not a number"):
         read(first + second)
     assert len(read(f"{first}\n{second}")) == 1
 
@@ -285,3 +272,13 @@ def test_a_markdown_column_for_each_launch():
     )
     assert [launch.kernel for launch in profile.launches] == ["naive", "tiled"]
     assert profile.to_dataframe()[L2_RATE].tolist() == [40.5, 130]
+
+
+def test_a_column_with_no_unit_is_in_percent_if_no_fraction_could_be_that_large():
+    text = "kernel,Achieved occupancy,L2 cache hit rate\na,43.4,0.5\nb,41.0,150.4\n"
+    assert [launch[L2_RATE] for launch in values(text)] == [0.5, 150.4]
+
+
+def test_a_line_break_in_a_quoted_name():
+    profile = read(f'kernel,{L2_RATE}\n"gemm\ntiled",135\n"gemv\ntiled",30\n')
+    assert [launch.kernel for launch in profile.launches] == ["gemm\ntiled", "gemv\ntiled"]

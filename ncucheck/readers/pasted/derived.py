@@ -1,0 +1,70 @@
+"""Tells the rows or columns that are launches from those that were worked out from them."""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+from itertools import permutations
+
+from ncucheck.readers.builder import MAXIMUM, MEAN, MINIMUM
+from ncucheck.readers.cells.numbers import rough_value
+from ncucheck.readers.pasted.drafts import Cell
+
+# These count only as a whole name.
+STATISTICS = {"min": MINIMUM, "minimum": MINIMUM, "max": MAXIMUM, "maximum": MAXIMUM}
+STATISTICS |= dict.fromkeys(("avg", "average", "mean", "median"), MEAN)
+TOTALS = ("total", "sum")
+# And these only while no impossible value would go with them.
+ABOUT_VALUES = re.compile(r"std|stddev|count|runs|n|change|delta|target|[0-9]{2} ?%")
+MOST_OPERANDS = 8  # the earlier launches that a change is looked for between
+ROUNDING = 0.01  # a change may have been worked out from values with more digits
+
+Series = Sequence[Cell]  # one row or column, with a cell for each metric
+
+
+def is_signed(series: Series) -> bool:
+    """A plus sign or a factor marks a change from another value, and a minus then does too."""
+    cells = [cell for cell in series if math.isfinite(rough_value(cell.text)[0])]
+    marked = [c.text.startswith("+") or c.unit in ("x", "\u00d7", "pp") for c in cells]
+    return any(marked) and all(
+        is_marked or cell.text[0] in "-\u22120"
+        for cell, is_marked in zip(cells, marked, strict=True)
+    )
+
+
+def _is_about(cell: Cell, results: Iterator[float] | Sequence[float]) -> bool:
+    value, margin = rough_value(cell.text)
+    return any(abs(value - result) <= margin + ROUNDING * abs(result) for result in results)
+
+
+def _changes(first: float, second: float) -> list[float]:
+    if first == second or not first:
+        return []
+    ratio = second / first
+    return [
+        second - first,
+        ratio,
+        first / (second or math.nan),
+        100 * ratio,
+        100 * (ratio - 1),
+        100 * (1 - ratio),
+    ]
+
+
+def equations_met(series: Series, earlier: Sequence[Series]) -> int:
+    """Count a series' numbers, if each is a difference or a ratio of the same two others."""
+    places = [at for at, cell in enumerate(series) if math.isfinite(rough_value(cell.text)[0])]
+    for first, second in permutations(earlier[:MOST_OPERANDS], 2):
+        pairs = {at: [rough_value(side[at].text)[0] for side in (first, second)] for at in places}
+        changed = [at for at in places if pairs[at][0] != pairs[at][1]]
+        if changed and all(_is_about(series[at], _changes(*pairs[at])) for at in changed):
+            return len(changed)
+    return 0
+
+
+def sums_up(series: Series, others: Sequence[Series]) -> bool:
+    """Say whether a series holds the others' sum or mean, and no other impossible value."""
+    met = []
+    for at, cell in enumerate(series):
+        total = sum(rough_value(other[at].text)[0] for other in others)
+        met.append(len(others) > 1 and _is_about(cell, [total, total / len(others)]))
+    return any(met) and all(ok or not c.is_impossible for c, ok in zip(series, met, strict=True))
