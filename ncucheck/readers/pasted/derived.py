@@ -65,6 +65,8 @@ def sums_up(series: Series, others: Sequence[Series]) -> bool:
     """Say whether a series holds the others' sum or mean, and no other impossible value."""
     met = []
     for at, cell in enumerate(series):
-        total = sum(rough_value(other[at].text)[0] for other in others)
-        met.append(len(others) > 1 and _is_about(cell, [total, total / len(others)]))
+        values = [rough_value(other[at].text)[0] for other in others]
+        numbers = list(filter(math.isfinite, values))
+        total = sum(numbers)
+        met.append(len(numbers) > 1 and _is_about(cell, [total, total / len(numbers)]))
     return any(met) and all(ok or not c.is_impossible for c, ok in zip(series, met, strict=True))
