@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 from ncucheck.base.version import __version__
 
 if TYPE_CHECKING:
-    from ncucheck.api import check, compare, load, verdict
+    from ncucheck.api import check, compare, load, measure, verdict
 
-__all__ = ["__version__", "check", "compare", "load", "verdict"]
+__all__ = ["__version__", "check", "compare", "load", "measure", "verdict"]
 
 
 def __getattr__(name: str) -> Any:

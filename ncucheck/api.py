@@ -32,7 +32,10 @@ from ncucheck.reruns.metric_lists import metric_lists
 from ncucheck.reruns.planning import with_reruns
 
 if TYPE_CHECKING:
+    from ncucheck.measuring.preparing import Program
+    from ncucheck.measuring.session import Watcher
     from ncucheck.model.comparison import Comparison
+    from ncucheck.model.measurement import Measurement
     from ncucheck.model.overview import Overview
     from ncucheck.model.peaks import Device
     from ncucheck.model.roofline import Roofline
@@ -217,6 +220,73 @@ def compare(
     return comparing.compare(versions, settings, options, is_of_kernels)
 
 
+def measure(
+    program: Program | None = None,
+    config: ConfigSource = None,
+    *,
+    before: Program | None = None,
+    after: Program | None = None,
+    runs: int = 3,
+    metrics: Names = (),
+    kernels: Names = (),
+    launch_skip: int | None = None,
+    launch_count: int | None = None,
+    nvtx_include: Names = (),
+    nvtx_exclude: Names = (),
+    profile_from_start: str | None = None,
+    clock_control: str | None = None,
+    cache_control: str = "all",
+    output: PathLike | None = None,
+    ncu: PathLike | None = None,
+    timeout: float | None = None,
+    dry_run: bool = False,
+    max_slowdown: float | None = None,
+    matched_only: bool = False,
+    total: bool = False,
+    progress: Watcher | None = None,
+    **overrides: Unpack[Overrides],
+) -> Measurement:
+    """Run a program under ncu, or two in turn, and keep the reports in a new folder.
+
+    A program is a list of words, or a string that is split as a shell would split it. The keywords
+    are the command's flags. Raises ValueError, with the cause and the remedy, if a run fails.
+    """
+    from ncucheck.measuring.measure import run_measurement
+    from ncucheck.measuring.ncu import NcuOptions
+    from ncucheck.measuring.preparing import programs_to_run
+    from ncucheck.model.comparison import CompareOptions
+
+    # The user named this folder, so the config's choice of paths does not apply to it.
+    settings = replace(configure(config, **overrides), include=[], exclude=[])
+    programs = programs_to_run(program, before, after)
+    if program and (max_slowdown is not None or matched_only or total):
+        raise UserError("--max-slowdown, --matched-only and --total need --before and --after")
+    CompareOptions(max_slowdown=max_slowdown, matched_only=matched_only, total=total)  # fail early
+    options = NcuOptions(
+        kernels=as_list(kernels),
+        launch_skip=launch_skip,
+        launch_count=launch_count,
+        nvtx_include=as_list(nvtx_include),
+        nvtx_exclude=as_list(nvtx_exclude),
+        profile_from_start=profile_from_start,
+        clock_control=clock_control,
+        cache_control=cache_control,
+    )
+    ncu_path = os.fspath(ncu) if ncu else None
+    result = run_measurement(
+        programs, options, as_list(metrics), runs, output, ncu_path, timeout, dry_run, progress
+    )
+    if dry_run:
+        return result
+    if program:
+        return replace(result, verdicts=verdict(result.folder, settings))
+    old, new = (Path(result.folder, name) for name in programs)
+    comparison = compare(
+        old, new, settings, max_slowdown=max_slowdown, matched_only=matched_only, total=total
+    )
+    return replace(result, comparison=comparison)
+
+
 def export(paths: Sources, config: Config, *, progress: Tracker | None = None) -> Inputs:
     return read_all(_listed(paths), config, progress)
 
@@ -236,7 +306,8 @@ def roofline(
 
     if not paths and not points:
         raise UserError("give a profile, or --points")
-    inputs, selection = read_all(paths, config, progress), Selection(as_list(kernels), nvtx)
+    inputs = read_all(paths, config, progress).first_runs()
+    selection = Selection(as_list(kernels), nvtx)
     return roofline_with(inputs, config, selection, roofs, points, every_launch)
 
 
@@ -256,7 +327,7 @@ def peak(
         if name != STDIN and not WILDCARD.search(name) and not os.path.exists(name):  # noqa: PTH110
             sources.append(name)
             continue
-        inputs = read_all([name], config)
+        inputs = read_all([name], config).first_runs()
         for file in inputs.files:
             file.raise_if_failed()
         sources += inputs.profiles

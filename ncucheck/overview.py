@@ -13,8 +13,8 @@ from ncucheck.quantities.core import median, only_where
 from ncucheck.roofline.building import roofline_of
 from ncucheck.uncertainty.runs import Runs
 from ncucheck.verdicts.applicable_findings import ApplicableFindings
-from ncucheck.verdicts.judging import judge
 from ncucheck.verdicts.remeasured import with_remeasured
+from ncucheck.verdicts.workloads import judge
 
 
 def _clocks(q: Quantities) -> Clocks:

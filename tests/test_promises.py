@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 import ncucheck
+from tests.support import printers
 from tests.support.metrics import DURATION
 from tests.support.paths import BAD, FIXTURES, RELEASED, ROOT
 from tests.support.profiles import fixture, write
@@ -88,3 +89,9 @@ def test_stored_roofs_and_points(cli, stored):
     result = cli("roofline", "--roofs", "roofs.json", "--points", "points.json", "--format", "json")
     (point,) = result.json["points"]
     assert (point["roof_gflops"], point["roof_gbps"], point["bound"]) == (1350, 175, "dram")
+
+
+def test_a_stored_measurement(stored):
+    write("measurement/run1-part1-unlocked.ncu-rep", printers.report([("k", {DURATION: 4e5})]))
+    (profile,) = ncucheck.verdict("measurement").profiles
+    assert (profile.folder, profile.metrics) == ("measurement", [DURATION])

@@ -43,7 +43,10 @@ def read_text(path: Path) -> str:
 
 
 def read_document(path: Path, is_json: bool = False) -> Any:
-    text = read_text(path)
+    return parse_document(read_text(path), path, is_json)
+
+
+def parse_document(text: str, path: Path, is_json: bool = False) -> Any:
     try:
         if is_json:
             return json.loads(text, parse_float=_finite, parse_constant=_finite)
@@ -82,7 +85,7 @@ def _line_of(path: Path, keys: list[str]) -> str:
     """Parsers keep no positions, so name a line only if the key stands on just one."""
     names = [key for key in keys if not key.isdigit()]
     pattern = re.compile(rf'(?<![\w-]){re.escape(names[-1])}"?\s*[=:\]]') if names else None
-    lines = enumerate(read_text(path).splitlines(), 1)
+    lines = enumerate(read_text(path).splitlines() if path.is_file() else [], 1)
     found = [number for number, line in lines if pattern and pattern.search(line)]
     return f":{found[0]}" if len(found) == 1 else ""
 

@@ -8,6 +8,7 @@ from ncucheck.base.errors import ErrorCode, InputError
 from ncucheck.checking.assessment import assess, quantities_of
 from ncucheck.checking.baseline import without_baselined
 from ncucheck.checking.expectations import with_claims, with_unchecked_expectations
+from ncucheck.checking.measurements import each_finding_once, with_shared_checks
 from ncucheck.checking.suppressions import without_suppressed
 from ncucheck.config.config import Config
 from ncucheck.inputs.discovery import Survey
@@ -54,7 +55,8 @@ def report_on(checked: Iterable[CheckedFile], found: Survey, config: Config) -> 
         if q and (q["passes"] == 1).any():
             one_pass.append(q)
     if len(files) > 1:
-        findings = with_answers(findings, one_pass)
+        findings = with_answers(each_finding_once(findings, files), one_pass)
+        files = with_shared_checks(files)
     if not config.skip_foreign:  # a hook sees only some of the files
         files = _failing_if_empty(files, found, config)
     failed = {file.path for file in files if file.error}

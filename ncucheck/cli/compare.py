@@ -39,15 +39,9 @@ def compare(
         list[str] | None, Option(metavar="OLD=NEW", help="Match a renamed kernel.")
     ] = None,
     kernel: options.Kernels = None,
-    matched_only: Annotated[
-        bool,
-        Option("--matched-only", help="Judge only the kernels and files that both sides have."),
-    ] = False,
-    total: Annotated[bool, Option("--total", help="Judge the sum of all launches.")] = False,
-    max_slowdown: Annotated[
-        float | None,
-        Option(metavar="PCT", callback=options.not_negative, help="Exit 1 for a larger slowdown."),
-    ] = None,
+    matched_only: options.MatchedOnly = False,
+    total: options.Total = False,
+    max_slowdown: options.MaxSlowdown = None,
     noise_floor: Annotated[
         float | None,
         Option(metavar="PCT", callback=options.not_negative, help="The noise between two runs."),

@@ -59,6 +59,13 @@ Verbose = Annotated[bool, Option("--verbose", "-v", help="Show everything, unche
 Kernels = Annotated[
     list[str] | None, Option("--kernel", metavar="PATTERN", help="Only these kernels.")
 ]
+MatchedOnly = Annotated[
+    bool, Option("--matched-only", help="Judge only the kernels and files that both sides have.")
+]
+Total = Annotated[bool, Option("--total", help="Judge the sum of all launches.")]
+MaxSlowdown = Annotated[
+    float | None, Option(metavar="PCT", callback=not_negative, help="Exit 1 for a larger slowdown.")
+]
 
 
 # The flags that make up a Config, each named as `api.configure` takes it.

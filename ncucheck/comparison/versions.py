@@ -78,6 +78,7 @@ class Version:
 
     def side(self, paths: Sequence[str]) -> Side | None:
         """Take some files as runs of one program; None if one of them cannot be used."""
+        paths = [run for path in paths for run in self._runs.get(path, [path])]
         if not paths or not self._unusable.isdisjoint(paths):
             return None
         if (key := tuple(paths)) not in self._sides:
@@ -88,20 +89,41 @@ class Version:
     @cached_property
     def sides(self) -> list[Side]:
         """Each usable file that has a chosen kernel, or with --repeats all of them as one."""
-        paths = list(self.assessments)
+        paths = [file.path for file in self._units if file.path in self.assessments]
         groups = [paths] if self._options.repeats else [[path] for path in paths]
         return [side for side in map(self.side, groups) if side and side.q.kernels]
 
     @cached_property
+    def _units(self) -> list[FileResult]:
+        """The files, with one report standing for each measurement."""
+        units: dict[str, FileResult] = {}
+        for file in self.files:
+            units.setdefault(file.membership.folder if file.membership else file.path, file)
+        return list(units.values())
+
+    @cached_property
+    def _runs(self) -> dict[str, list[str]]:
+        """For each report of a measurement, the runs of the part that holds its times."""
+        runs: dict[str, list[str]] = {}
+        by_folder: dict[str, list[str]] = {}
+        for file in self.files:
+            if file.membership:
+                runs[file.path] = by_folder.setdefault(file.membership.folder, [])
+                if file.membership.part == 1:
+                    runs[file.path].append(file.path)
+        return runs
+
+    @cached_property
     def by_relative_name(self) -> dict[Path, FileResult]:
         """The files, by the name that pairs each with a file of another version."""
-        places = [Path(os.path.abspath(file.place)) for file in self.files]  # noqa: PTH100
+        names = (f.membership.folder if f.membership else f.place for f in self._units)
+        places = [Path(os.path.abspath(name)) for name in names]  # noqa: PTH100
         if self._options.against:
-            return dict(zip(places, self.files, strict=True))
+            return dict(zip(places, self._units, strict=True))
         root = os.path.abspath(  # noqa: PTH100
             self.inputs.folder or os.path.commonpath([place.parent for place in places] or ".")
         )
-        return {at.relative_to(root): file for at, file in zip(places, self.files, strict=True)}
+        return {at.relative_to(root): file for at, file in zip(places, self._units, strict=True)}
 
 
 def _chosen_kernels(inputs: Inputs, config: Config, patterns: Sequence[str]) -> list[str]:
@@ -125,10 +147,9 @@ def _kernels_as_versions(
     """Take each kernel of one profile, or of one program's runs, for a version."""
     for file in inputs.files:
         file.raise_if_failed()
-    if len(inputs.profiles) > 1 and not options.repeats:
-        raise UserError(
-            f"{name} holds {len(inputs.profiles)} profiles: name each version, oldest first"
-        )
+    count = len(inputs.first_runs().profiles)
+    if count > 1 and not options.repeats:
+        raise UserError(f"{name} holds {count} profiles: name each version, oldest first")
     kernels = _chosen_kernels(inputs, config, options.kernels)
     if len(kernels) < 2:
         chosen = "--kernel chooses" if options.kernels else f"{name} has"

@@ -7,15 +7,18 @@
 import glob
 import os
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
+from ncucheck.base.errors import InputError
 from ncucheck.base.patterns import real_path
 from ncucheck.config.config import Config
+from ncucheck.inputs.measurements import Contents, contents_of
 from ncucheck.model.files import EXCLUDED, LINKED_FOLDER, NOT_NAMED, OTHER_FILE, PassedOver
 from ncucheck.model.profile import Profile
+from ncucheck.model.record import RECORD_NAME, Membership
 from ncucheck.readers import starts_like_ncu
 
 # In a folder, these are read whole. Any other file is read if it starts like ncu's own output.
@@ -34,6 +37,8 @@ class Candidate(NamedTuple):
     path: str
     is_from_folder: bool = False
     profile: Profile | None = None  # where the caller has already read it
+    membership: Membership | None = None
+    error: InputError | None = None  # where it is already known that it cannot be used
 
 
 @dataclass(frozen=True)
@@ -68,6 +73,16 @@ def why_passed_over(path: str) -> str | None:
     return None if is_ncu else OTHER_FILE
 
 
+def measured_files(folder: Path, contents: Contents) -> list[Candidate]:
+    """List a measurement's reports, or its record if it cannot be used."""
+    if contents.error:
+        return [Candidate(str(folder / RECORD_NAME), is_from_folder=True, error=contents.error)]
+    return [
+        Candidate(str(folder / name), is_from_folder=True, membership=membership)
+        for name, membership in contents.reports.items()
+    ]
+
+
 class _Walker:
     """Walks folders without following links, and remembers the links that it met."""
 
@@ -86,15 +101,28 @@ class _Walker:
             self._links += filter(os.path.islink, (str(Path(parent, name)) for name in folders))
             yield Path(parent), sorted(names)
 
-    def files(self, folder: str) -> Iterator[str]:
+    def files(self, folder: str) -> Iterator[Candidate]:
         unreadable: list[OSError] = []
         for parent, names in self._walk(Path(folder), unreadable):
+            if RECORD_NAME in names:
+                contents = contents_of(str(parent / RECORD_NAME))
+                yield from measured_files(parent, contents)
+                names = sorted(set(names) - contents.own_files - {RECORD_NAME})
             for path in (str(parent / name) for name in names):
                 if reason := why_passed_over(path):
                     self.others[path] = reason
                 elif os.path.isfile(path) or not os.path.exists(path):  # a broken link is reported
-                    yield path
-        yield from (os.fspath(error.filename) for error in unreadable)  # reading names the cause
+                    yield Candidate(path, is_from_folder=True)
+        for error in unreadable:  # reading names the cause
+            yield Candidate(os.fspath(error.filename), is_from_folder=True)
+
+    def candidates(self, path: str) -> Iterable[Candidate]:
+        """List the files behind one path. A measurement's record stands for its reports."""
+        if path != "-" and os.path.isdir(path):
+            return self.files(path)
+        if Path(path).name == RECORD_NAME:
+            return measured_files(Path(path).parent, contents_of(path))
+        return [Candidate(path)]
 
     def expand(self, given: str) -> list[str]:
         # Windows shells and CI settings pass patterns on unexpanded.
@@ -141,20 +169,21 @@ def survey(sources: Sequence[str | Profile], config: Config, filters_named: bool
     for given in (source for source in sources if isinstance(source, str)):
         places[given] = []
         for path in walker.expand(given):
-            is_folder = path != "-" and os.path.isdir(path)
-            for file in walker.files(path) if is_folder else [path]:
+            for candidate in walker.candidates(path):
+                file, is_named = candidate.path, not candidate.is_from_folder
                 # A hook is given every file of a commit.
                 if (
                     config.skip_foreign
-                    and not is_folder
+                    and is_named
                     and why_passed_over(file) == OTHER_FILE
                     and os.path.isfile(file)
                 ):
                     walker.others[file] = OTHER_FILE
                     continue
                 places[given].append(place := _place(file))
-                if place not in found or not is_folder:
-                    found[place] = Candidate(file, is_folder)
+                known = found.get(place)
+                if not known or candidate.membership or (is_named and not known.membership):
+                    found[place] = candidate
 
     def is_wanted(candidate: Candidate) -> bool:
         if candidate.path in places and not filters_named:

@@ -15,10 +15,18 @@ from pathlib import Path, PurePosixPath
 
 from ncucheck.base.errors import ErrorCode, InputError, UserError, naming
 from ncucheck.config.config import Config
-from ncucheck.inputs.discovery import Candidate, is_profile_name, is_searched, why_passed_over
+from ncucheck.inputs.discovery import (
+    Candidate,
+    is_profile_name,
+    is_searched,
+    measured_files,
+    why_passed_over,
+)
+from ncucheck.inputs.measurements import contents_of
 from ncucheck.inputs.reading import Input, Tracker, read_all, read_one
 from ncucheck.model.files import Inputs
 from ncucheck.model.profile import Profile
+from ncucheck.model.record import RECORD_NAME
 from ncucheck.readers import STDIN, read_stream
 from ncucheck.readers.refusals import LFS_POINTER
 
@@ -78,11 +86,15 @@ class Commit:
             )
         return "git knows no such commit, branch or tag; a remote's branch may need git fetch"
 
+    def text(self, name: str) -> str:
+        done = _git(self._folder, "cat-file", "--filters", f"{self._id}:./{name}")
+        return done.stdout.decode("utf-8-sig", "replace")
+
     def read(self, name: str, path: str, config: Config) -> Profile:
         """Read a file as a checkout would have it, through Git LFS where that is installed."""
         wanted = [f"{self._id}:./{name}"]
         with naming(path):
-            if self.modes[name] == LINK_MODE:
+            if self.modes.get(name) == LINK_MODE:
                 asked = os.fsencode(wanted[0]) + b"\n"
                 link = _git(
                     self._folder, "cat-file", "--batch-check", "--follow-symlinks", given=asked
@@ -121,22 +133,41 @@ def _read_under(
     folder, pattern = _split(given)
     if folder not in commits:
         commits[folder] = Commit(ref, folder)
-    for name, mode in commits[folder].modes.items():
+    commit = commits[folder]
+    candidates = _candidates(commit, ref, folder, pattern)
+    for name, candidate in candidates.items():
+        work_path = str(folder / name)
+        if Path(work_path) == Path(given) or config.includes_path(work_path):
+            read = partial(commit.read, name, candidate.path, config)
+            file, profile = read_one(candidate, config, read)
+            yield Input(replace(file, work_path=work_path), profile)
+
+
+def _candidates(commit: Commit, ref: str, folder: Path, pattern: list[str]) -> dict[str, Candidate]:
+    """Find the commit's files that a pattern reaches, by their names below the folder."""
+    found, records = {}, []
+    for name in (name for name, mode in commit.modes.items() if mode != SUBMODULE_MODE):
         parts, work_path = PurePosixPath(name).parts, str(folder / name)
         is_named = _matches(parts, pattern)
-        # Any other file is told by its content, for which the work tree's copy stands in.
-        is_profile = is_profile_name(name) or not why_passed_over(work_path)
-        is_in_folder = is_profile and any(
+        is_in_folder = any(
             _matches(parts[:depth], pattern) and all(map(is_searched, parts[depth:-1]))
             for depth in range(len(parts))
         )
-        is_outright = Path(work_path) == Path(given)
-        is_wanted = (is_named or is_in_folder) and (is_outright or config.includes_path(work_path))
-        if is_wanted and mode != SUBMODULE_MODE:
-            path = f"{ref}:{work_path}"
-            read = partial(commits[folder].read, name, path, config)
-            file, profile = read_one(Candidate(path, is_from_folder=not is_named), config, read)
-            yield Input(replace(file, work_path=work_path), profile)
+        if parts[-1] == RECORD_NAME and (is_named or is_in_folder):
+            records.append(PurePosixPath(name))
+        # Any other file is told by its content, for which the work tree's copy stands in.
+        elif is_named or (
+            is_in_folder and (is_profile_name(name) or not why_passed_over(work_path))
+        ):
+            found[name] = Candidate(f"{ref}:{work_path}", is_from_folder=not is_named)
+    for record in records:
+        contents = contents_of(str(folder / record), commit.text(str(record)))
+        for name in contents.own_files:
+            found.pop(str(record.with_name(name)), None)
+        for candidate in measured_files(folder / record.parent, contents):
+            name = str(record.with_name(Path(candidate.path).name))
+            found[name] = candidate._replace(path=f"{ref}:{candidate.path}")
+    return found
 
 
 def _is_ignored(path: str) -> bool:

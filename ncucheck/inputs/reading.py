@@ -1,6 +1,7 @@
 """Reads the files of a survey, and accounts for those that it cannot."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -24,7 +25,17 @@ class Input(NamedTuple):
 
 
 def read_one(candidate: Candidate, config: Config, read: Callable[[], Profile]) -> Input:
+    file, profile = _read(candidate, config, read)
+    if membership := candidate.membership:
+        file = replace(file, membership=membership)
+        profile = profile and replace(profile, membership=membership)
+    return Input(file, profile)
+
+
+def _read(candidate: Candidate, config: Config, read: Callable[[], Profile]) -> Input:
     path, cut = candidate.path, None
+    if candidate.error:
+        return Input(FileResult(path).with_error(candidate.error))
     may_skip = config.skip_foreign or candidate.is_from_folder
     try:
         profile = candidate.profile or read()

@@ -8,6 +8,7 @@ from typing import Self
 from ncucheck.base.errors import ErrorCode, InputError, naming
 from ncucheck.base.records import INTERNAL
 from ncucheck.model.profile import LeftOut, Profile
+from ncucheck.model.record import Membership
 from ncucheck.model.rerun import Rerun
 
 EXCLUDED, LINKED_FOLDER, NO_PROFILE = "excluded", "linked folder", "no profile"
@@ -45,11 +46,13 @@ class FileResult:
     excluded_launches: int = 0  # by the config's kernel patterns
     clock_mhz: float | None = None  # the median SM clock of the long launches
     reruns: list[Rerun] = field(default_factory=list)
+    measure: Rerun | None = None  # the `ncucheck measure` command that does the one-pass reruns
     # What to quote instead of the values that no rerun can fix.
     rerun_notes: list[str] = field(default_factory=list)
     left_out: list[LeftOut] = field(default_factory=list)
     # For a file that was read from git, where the work tree has or had it.
     work_path: str | None = field(default=None, repr=False, metadata=INTERNAL)
+    membership: Membership | None = field(default=None, repr=False, metadata=INTERNAL)
     cc: float = field(default=math.nan, repr=False, metadata=INTERNAL)
     # Each kernel's short name.
     kernel_names: dict[str, str] = field(default_factory=dict, repr=False, metadata=INTERNAL)
@@ -83,6 +86,11 @@ class Inputs:
     files: list[FileResult]  # the unread ones too
     passed_over: list[PassedOver]
     folder: str | None  # where one folder is all that was named
+
+    def first_runs(self) -> Self:
+        """Keep only the first report of each measurement, which then stands for all of it."""
+        profiles = [p for p in self.profiles if not p.membership or p.membership.is_first]
+        return replace(self, profiles=profiles)
 
     def with_errors(self, errors: Mapping[str, InputError]) -> Self:
         """Record, by path, that files which were read cannot be used."""

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ncucheck.base.errors import InputError
+from ncucheck.model.record import Membership
 from ncucheck.model.settings import Settings
 
 if TYPE_CHECKING:
@@ -84,6 +85,7 @@ class Profile:
     is_report: bool = False
     is_export: bool = False  # written by ncucheck export, so a copy of another profile's values
     left_out: list[LeftOut] = field(default_factory=list)
+    membership: Membership | None = None  # for a report that was read as part of a measurement
 
     def __len__(self) -> int:
         return len(self.launches)

@@ -165,6 +165,15 @@ def tally(workloads: Iterable[Workload]) -> str:
 
 
 @dataclass(frozen=True)
+class Part:
+    """The runs of a measurement that collected one set of metrics."""
+
+    paths: list[str]
+    metrics: list[str]  # those whose values were taken from these runs
+    passes: int | None
+
+
+@dataclass(frozen=True)
 class ProfileVerdicts:
     """On one file, or on the runs of one program."""
 
@@ -172,6 +181,13 @@ class ProfileVerdicts:
     metrics: list[str]
     workloads: list[Workload]  # longest total time first
     methods: str
+    folder: str | None = None  # for a measurement
+    parts: list[Part] = field(default_factory=list)
+
+    @property
+    def names(self) -> list[str]:
+        """The paths that the user knows it by."""
+        return [self.folder] if self.folder else self.paths
 
 
 @dataclass(frozen=True, repr=False)
@@ -202,7 +218,7 @@ class Verdicts(Result):
         """A sentence for a methods section; where the files differ, each after its files' names."""
         paths: dict[str, list[str]] = {}
         for profile in (one for one in self.profiles if one.workloads):
-            paths.setdefault(profile.methods, []).extend(profile.paths)
+            paths.setdefault(profile.methods, []).extend(profile.names)
         if len(paths) == 1:
             return list(paths)
         return [f"{', '.join(own)}: {sentence}" for sentence, own in paths.items()]

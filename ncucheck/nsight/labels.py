@@ -25,6 +25,8 @@ TENSOR_LABELS = {
 }
 # Any program may print these, so they do not prove that a text is a profile.
 EVERYDAY_LABELS = {"duration", "threads", "block size", "grid size", "cycles", "stack size"}
+# ncu's label for the first also names a percentage, and it has none for the second.
+OUR_LABELS = {"dram__bytes.sum.per_second": "DRAM Bandwidth", "dram__bytes.sum": "DRAM Traffic"}
 
 
 def plain(text: str) -> str:
@@ -51,8 +53,8 @@ def _sections() -> set[str]:
 @cache
 def label_of(metric: str) -> str:
     """The label that current ncu versions print for a metric, or else the metric's name."""
-    if metric == "dram__bytes.sum.per_second":  # ncu's label also names a percentage
-        return "DRAM Bandwidth"
+    if metric in OUR_LABELS:
+        return OUR_LABELS[metric]
     rows = (row for rows in _rows_by_label().values() for row in rows)
     return next((row["label"] for row in rows if row["metric"] == metric), metric)
 

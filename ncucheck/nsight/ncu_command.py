@@ -51,7 +51,12 @@ class NcuCommand:
         words = [word.replace('"', "") for word in WORD.findall(text)]
         # The path of ncu itself can hold unquoted spaces.
         own = (i for i, word in enumerate(words) if re.search(r"(ncu|cu-cli)(\.\w+)?$", word))
-        rest = words[next(own, 0) + 1 :]
+        return cls.of(words[next(own, 0) + 1 :])
+
+    @classmethod
+    def of(cls, arguments: Sequence[str]) -> "NcuCommand":
+        """Split the arguments that follow ncu's own name."""
+        rest = list(arguments)
         command = cls([], rest)
         while rest and rest[0].startswith(("-", "@")) and (word := rest.pop(0)) != "--":
             if word.startswith("@"):

@@ -48,6 +48,11 @@ WITH_THEIR_TOTAL = Recipe(
     "L2 hits, misses and their total",
     (*HITS_AND_MISSES.metrics, f"{TEX}.sum"),
 )
+L1_RATE = Recipe("l1", "the L1 hit rate", ("l1tex__t_sector_hit_rate.pct",))
+OCCUPANCY = Recipe("occupancy", "occupancy", (f"sm__warps_active.{OF_PEAK}_active",))
+INSTRUCTIONS = Recipe("instructions", "the instruction count", ("smsp__inst_executed.sum",))
+BANDWIDTH = Recipe("bandwidth", "DRAM bandwidth", ("dram__bytes.sum.per_second",))
+DRAM_TRAFFIC = "dram__bytes.sum"  # the bandwidth's own counter, so it costs no more passes
 
 OWN_RATE_SINCE = "2026.1"  # no earlier ncu lists its metric
 # These need no counter and so no pass. With them, the rules can vouch for a rerun's output.
@@ -64,10 +69,7 @@ REPLAYED_L2_RATES = (OVERALL_RATE, HITS_AND_MISSES, WITH_THEIR_TOTAL)
 
 RECIPES = (
     *ONE_PASS_L2_RATES,
-    Recipe("l1", "the L1 hit rate", ("l1tex__t_sector_hit_rate.pct",)),
-    Recipe("occupancy", "occupancy", (f"sm__warps_active.{OF_PEAK}_active",)),
-    Recipe("instructions", "the instruction count", ("smsp__inst_executed.sum",)),
-    Recipe("bandwidth", "DRAM bandwidth", ("dram__bytes.sum.per_second",)),
+    *(L1_RATE, OCCUPANCY, INSTRUCTIONS, BANDWIDTH),
     Recipe("dram-sol", "DRAM throughput", (f"gpu__dram_throughput.{OF_PEAK}_elapsed",)),
     DURATION,
     CLOCK,

@@ -4,9 +4,9 @@ import re
 
 from ncucheck.base.errors import ErrorCode, ForeignFile, InputError
 from ncucheck.base.own_output import MARK
+from ncucheck.nsight.failures import CAUSES, DRIVER_HEADING, known_failure
 from ncucheck.readers.document import Document
 from ncucheck.readers.remains import first_remains
-from ncucheck.readers.run_log import DRIVER_HEADING
 from ncucheck.readers.source import Numbered
 
 AMD_COUNTERS = r"\b(?:SQ_(?:INSTS|WAVES)\w*|TCC_\w+|GRBM_\w+)\b"
@@ -48,37 +48,6 @@ OTHER_PAGES = [
     (
         r"^\W*(?:Launch|Session) Attribute",
         "ncu's session page by itself, with no metrics; add the output of --page raw",
-    ),
-]
-LOGGED_CAUSES = [
-    (
-        "driver resource was unavailable or the user does not have permission",
-        "ncu could not get the GPU's counters: either another tool such as DCGM holds them "
-        "(dcgmi profile --pause), or only administrators may read them (ERR_NVGPUCTRPERM)",
-    ),
-    (
-        "driver resource was unavailable",
-        "another tool, often DCGM, holds the GPU's counters; stop it, "
-        "or run dcgmi profile --pause, and profile again",
-    ),
-    (
-        "lock GPU clock frequencies",
-        "ncu could not lock the GPU's clock, as on MIG; profile again with --clock-control none",
-    ),
-    (
-        "ERR_NVGPUCTRPERM",
-        "ncu had no permission to read the GPU's counters (ERR_NVGPUCTRPERM); "
-        "run it as an administrator, or have counter access opened to all users",
-    ),
-    (
-        "No kernels were profiled",
-        "ncu logged that no kernels were profiled; check that the program ran, "
-        "and check --kernel-name and --target-processes",
-    ),
-    (
-        "No ranges were profiled",
-        "ncu logged that no ranges were profiled; range replay needs a range marked "
-        "with NVTX or with cudaProfilerStart and cudaProfilerStop",
     ),
 ]
 OWN_OUTPUT = "ncucheck's own output, not a profile"
@@ -128,10 +97,9 @@ def no_results(
 ) -> InputError:
     log = document.log
     errors = [(text, line) for kind, text, line in log.messages if kind == "ERROR"]
-    for marker, cause in LOGGED_CAUSES:
-        for _, text, line in log.messages:
-            if marker.lower() in text.lower():
-                return InputError(cause, line, ErrorCode.RUN_FAILED)
+    if failure := known_failure([text for _, text, _ in log.messages]):
+        mark, index = failure
+        return InputError(CAUSES[mark], log.messages[index][2], ErrorCode.RUN_FAILED)
     if errors:
         text, line = next((e for e in errors if not DRIVER_HEADING.fullmatch(e[0])), errors[0])
         return InputError(

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from ncucheck.model.profile import Launch
 from ncucheck.model.settings import Settings
+from ncucheck.nsight.failures import DRIVER_HEADING
 
 LOG_LINE = re.compile(r"(?<!=)==(PROF|ERROR|WARNING)==(?!=)\s*(.*)", re.IGNORECASE)
 PROFILING = re.compile(r'Profiling "(.*?)(?:\.\.\.)?"(?: - ([0-9]{1,9}))?')
@@ -12,7 +13,6 @@ PASSES = re.compile(r"(?:^|\s)- ([0-9]{1,6}) pass(?:es)?\b")
 APPLICATION_PASS = re.compile(r"Application replay pass ([0-9]{1,6})")
 PROGRAM_PATH = re.compile(r"Connected to process [0-9]+ \((/|[A-Za-z]:\\)")
 AFTER_WORDS = re.compile(r"""(?:[A-Za-z],? |["'\u201c*(])$""")
-DRIVER_HEADING = re.compile(r"An error was reported by the driver[:.]?")
 FENCES = ("```", "~~~")
 MOST_MESSAGES = 200
 

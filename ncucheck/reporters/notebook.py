@@ -8,9 +8,11 @@ from ncucheck.base.formatting import counted, printable, share_of_time
 from ncucheck.base.intervals import with_range
 from ncucheck.base.own_output import finding_tag
 from ncucheck.model.comparison import Comparison
+from ncucheck.model.measurement import Measurement
 from ncucheck.model.report import Report
 from ncucheck.model.result import EXIT_WORDS, Result
 from ncucheck.model.verdicts import RANGE_HEADING, Verdicts, metric_label
+from ncucheck.nsight.ncu_command import command_line
 from ncucheck.reporters.check.reruns import captioned_commands
 from ncucheck.reporters.check.wording import Wording
 from ncucheck.reporters.compare.steps import StepTable
@@ -116,3 +118,12 @@ def _comparison(result: Comparison) -> str:
         *closing_remarks(result),
     ]
     return html_table(headline, ["File", *HEADINGS], rows, notes)
+
+
+@as_html.register
+def _measurement(result: Measurement) -> str:
+    title = f"The reports are in {result.folder}." if result.outcome else "A dry run."
+    commands = [] if result.outcome else result.commands
+    rows = [[command_line(c.arguments), c.condition or "always"] for c in commands]
+    about = html_table(title, ("Command", "When"), rows, result.notes)
+    return about + (as_html(result.outcome) if result.outcome else "")

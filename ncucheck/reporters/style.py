@@ -21,8 +21,12 @@ class Style:
     def paint(self, text: str, meaning: str) -> str:
         return f"\x1b[{COLOURS[meaning]}m{text}\x1b[0m" if self.colour else text
 
-    def indented(self, text: str) -> str:
+    def wrapped(self, text: str, indent: str = "") -> str:
         if not self.width:
-            return INDENT + text
-        lines = textwrap.wrap(text, self.width - 4, break_long_words=False, break_on_hyphens=False)
-        return "\n".join(INDENT + line for line in lines)
+            return indent + text
+        room = self.width - len(indent)
+        lines = textwrap.wrap(text, room, break_long_words=False, break_on_hyphens=False)
+        return "\n".join(indent + line for line in lines)
+
+    def indented(self, text: str) -> str:
+        return self.wrapped(text, INDENT)

@@ -45,6 +45,12 @@ def plan_one_pass(steps: Sequence[RerunRequest]) -> OnePassPlan:
     return _Planner(steps).plan() if steps else OnePassPlan()
 
 
+def schedule_for(ccs: set[float]) -> Schedule:
+    schedule = Schedule.of(*ccs)
+    # For a GPU that is not known, Volta would hold the rest back.
+    return schedule if ccs.issubset(scheduled_architectures()) else schedule.since(TURING)
+
+
 def _fit_for(step: RerunRequest, rate: Recipe) -> Recipe:
     return REQUEST_RATE if rate == READ_RATE and step.has_no_read_rate else rate
 
@@ -54,9 +60,7 @@ class _Planner:
         self._steps, self._plan = steps, OnePassPlan()
         self._replayed: set[Recipe] = set()  # asked for, and not to be had in one pass
         ccs = {step.cc for step in steps}
-        self._schedule = Schedule.of(*ccs)
-        if not ccs.issubset(scheduled_architectures()):  # Volta would hold the rest back
-            self._schedule = self._schedule.since(TURING)
+        self._schedule = schedule_for(ccs)
         self._may_be_volta = any(map(math.isnan, ccs))
         # A file that holds a DRAM figure is from a GPU that has the counters for it.
         asked = (recipe_for(metric) for step in steps for metric in step.metrics)

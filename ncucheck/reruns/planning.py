@@ -9,6 +9,7 @@ from ncucheck.model.files import FileResult
 from ncucheck.model.profile import Launch
 from ncucheck.model.report import Finding, Report, is_minor
 from ncucheck.model.rerun import Rerun, RerunRequest
+from ncucheck.reruns.measure_command import measure_command
 from ncucheck.reruns.metric_lists import available
 from ncucheck.reruns.one_pass import plan_one_pass
 from ncucheck.reruns.original_command import CLOCK, OriginalCommand
@@ -34,7 +35,8 @@ def with_reruns(report: Report) -> Report:
     for file in report.files:
         if file.path in requests:
             plan = _Plan(file, requests.pop(file.path))
-            file = replace(file, reruns=plan.reruns, rerun_notes=plan.notes)
+            measure = None if file.membership else measure_command(plan.reruns)
+            file = replace(file, reruns=plan.reruns, rerun_notes=plan.notes, measure=measure)
             for number, reruns in plan.reruns_by_finding.items():
                 findings[number] = replace(findings[number], reruns=reruns)
         files.append(file)

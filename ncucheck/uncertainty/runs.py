@@ -50,7 +50,9 @@ def _merged(profiles: Sequence[Profile], starts: list[int]) -> Profile:
 class Runs:
     """`q` covers the launches of every run, one run after another."""
 
-    def __init__(self, each: Sequence[Quantities]) -> None:
+    def __init__(self, each: Sequence[Quantities], workloads: Groups | None = None) -> None:
+        """`workloads` groups the launches, where other runs of the program have settled that."""
+        self._given_workloads = workloads
         self.count = len(each)
         self.paths = [q.profile.path for q in each]
         self.starts: list[int] = np.cumsum([0, *(q.count for q in each)]).tolist()
@@ -82,7 +84,9 @@ class Runs:
 
     @cached_property
     def workloads(self) -> Groups:
-        return find_workloads(self.q, self.run_of if self.count > 1 else None)
+        return self._given_workloads or find_workloads(
+            self.q, self.run_of if self.count > 1 else None
+        )
 
     def first_run_of(self, rows: list[int]) -> tuple[str, list[int]]:
         """The first run that has any of some launches, and their indexes in it."""

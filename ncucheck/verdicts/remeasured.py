@@ -54,7 +54,10 @@ def with_remeasured(judged: Sequence[tuple[ProfileVerdicts, Quantities]]) -> lis
         return [profile for profile, _ in judged]
     reruns: dict[str, list[_Work]] = {}
     for profile, q in judged:
-        for work in (_Work(workload, q) for workload in profile.workloads):
+        replayed = {metric for part in profile.parts if part.passes != 1 for metric in part.metrics}
+        for workload in profile.workloads:
+            verdicts = [verdict for verdict in workload.verdicts if verdict.metric not in replayed]
+            work = _Work(replace(workload, verdicts=verdicts) if replayed else workload, q)
             if work.is_one_pass:
                 reruns.setdefault(plain_spelling(work.workload.kernel), []).append(work)
     every = [work for namesakes in reruns.values() for work in namesakes]

@@ -19,6 +19,7 @@ TEXT_RUNS = {
         "roofline-before.csv roofline-after.csv --max-slowdown 5",
         "clock-drift.csv passes-disagree.csv -v",
     ],
+    "measure": ["--dry-run --runs 1 -o m -- ./app"],
     "roofline": ["roofline-before.csv roofline-after.csv", "small-grid.txt"],
     "peak": ["A100-SXM4-40GB T4", "sound.csv"],
     "metrics": ["", "--cc 9.0 --for no-observable-writes"],
@@ -32,6 +33,7 @@ JSON_SAMPLES = {
     "export": "failed-launch.csv",
     "compare": "with-store.csv without-store.csv --max-slowdown 5",
     "roofline": "roofline-before.csv roofline-after.csv --kernel gemm",
+    "measure": "--dry-run --runs 1 -o m -- ./app",
     "peak": "T4",
     "metrics": "--cc 9.0 --for no-observable-writes",
     "list-rules": "",
@@ -43,6 +45,7 @@ JSON_SAMPLES = {
 @pytest.fixture(autouse=True)
 def _among_the_fixtures(_in_an_empty_folder, monkeypatch):
     monkeypatch.chdir(FIXTURES)
+    monkeypatch.setenv("PATH", "")  # a dry run would name this machine's ncu
 
 
 def rounded(text):
@@ -67,7 +70,7 @@ def test_verbose_check(cli, snapshot):
 
 @pytest.mark.parametrize("command", COMMANDS)
 def test_json(cli, snapshot, command):
-    out = cli(command, *JSON_SAMPLES[command].split(), "--format", "json").out
+    out = cli(command, "--format", "json", *JSON_SAMPLES[command].split()).out
     indented = json.dumps(json.loads(rounded(out)), indent=2) + "\n"
     assert indented == snapshot(extension_class=JsonFile)
 

@@ -1,22 +1,26 @@
 """A real ncu judges each suggested command, and NVIDIA's scheduler each pass count."""
 
+import re
 import shlex
+import shutil
 import subprocess
 import sys
 from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
+from pathlib import Path
 
 import pytest
 
 import ncucheck
 from ncucheck.nsight.recipes import RECIPES, metrics_of
 from ncucheck.nsight.tables import read_table
+from ncucheck.reruns.measurement_plan import first_part, later_parts, wanted_metrics
 from tests.support.metrics import DURATION, L1_RATE, OCCUPANCY
 from tests.support.paths import CORPUS, FIXTURES, ROOT
 from tests.support.profiles import on, session, table, write
 from tests.support.reruns import BAD_RATE, FAILED
-from tests.support.tools import NCU, needs_corpus, needs_ncu
+from tests.support.tools import NCU, OLDEST_NCU, needs_corpus, needs_ncu
 
 pytestmark = pytest.mark.slow
 
@@ -130,3 +134,51 @@ def test_the_roofline_s_command_is_accepted(cli):
     metrics = command.partition("--metrics ")[2].split()[0]
     assert all(passes(CHIPS[cc][0], metrics) for cc in ("7.5", "8.0", "8.9", "9.0", "12.0"))
     assert ncu_s_complaint(tuple(shlex.split(command)[:-1])) is None
+
+
+MEASUREMENTS = [
+    {},
+    {"kernels": ["a*", "b"], "launch_skip": 1, "launch_count": 2, "profile_from_start": "off"},
+    {"nvtx_include": ["a/", "b/"], "nvtx_exclude": "c", "clock_control": "none"},
+    {"metrics": ["L2 Hit Rate", "DRAM Throughput", "dram__bytes_read"], "cache_control": "none"},
+]
+
+
+@pytest.mark.parametrize("ncu", [NCU, OLDEST_NCU], ids=["newest", "oldest"])
+@pytest.mark.parametrize("options", MEASUREMENTS)
+def test_every_command_of_a_measurement_is_accepted(ncu, options):
+    if not ncu:
+        pytest.skip("this ncu is not installed")
+    Path("100%").mkdir()
+    plan = ncucheck.measure(
+        "./no-such-app", ncu=ncu, runs=1, output="100%", dry_run=True, **options
+    )
+    for command in plan.commands:
+        done = subprocess.run(command.arguments, capture_output=True, text=True)
+        assert re.search(r"'./no-such-app' does not exist", done.stdout + done.stderr + logs())
+
+
+def logs():
+    return "".join(path.read_text() for path in Path().glob("*/*.log"))
+
+
+@needs_scheduler
+@pytest.mark.parametrize("cc", [row["cc"] for row in ROWS])
+def test_each_one_pass_part_of_a_measurement_takes_one_pass(cc):
+    wanted = wanted_metrics(
+        ["l2_tex_hit_rate", "gpu__dram_throughput.avg.pct_of_peak_sustained_elapsed"]
+    )
+    parts = [first_part("2023.1"), first_part("2026.1"), *later_parts(wanted, float(cc), False)]
+    for chip in CHIPS[cc]:
+        for part in (part for part in parts if part.is_one_pass):
+            # ncu prints n/a for those that a chip lacks.
+            known = [metric for metric in part.metrics if passes(chip, f"{metric},{DURATION}")]
+            assert passes(chip, ",".join(known)) == 1, (chip, part)
+
+
+@needs_ncu
+@pytest.mark.skipif(shutil.which("nvidia-smi") is not None, reason="this machine has a driver")
+def test_a_real_ncu_with_no_driver(cli):
+    result = cli("measure", "--clock-control", "none", "--", sys.executable, "-V")
+    assert result.status == 2
+    assert "no CUDA driver" in result.err

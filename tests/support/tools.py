@@ -8,9 +8,10 @@ import sys
 import pytest
 
 from ncucheck.cli import app
-from tests.support.paths import CORPUS
+from tests.support.paths import CORPUS, ROOT
 
 NCU = shutil.which("ncu")
+OLDEST_NCU = shutil.which("ncu", path=ROOT / ".tools" / "oldest" / "bin")  # .ci/run fetches it
 NCUCHECK = [sys.executable, "-m", "ncucheck"]
 COMMANDS = [one.callback.__name__.replace("_", "-") for one in app.registered_commands]
 needs_corpus = pytest.mark.skipif(not CORPUS.is_dir(), reason="no corpus of real profiles")

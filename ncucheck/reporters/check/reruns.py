@@ -9,6 +9,7 @@ from ncucheck.reporters.check.wording import caption
 from ncucheck.reporters.places import place
 
 FILES_SHOWN = 5
+LET_NCUCHECK_RUN_IT = "Or let ncucheck run ncu, repeat it, and print one table:"
 
 
 def rerun_lines(report: Report, verbose: bool) -> Iterator[str]:
@@ -30,5 +31,6 @@ def captioned_commands(file: FileResult, is_named: bool = True) -> list[tuple[st
     lead = f"{place(file.path, None)}: " if is_named and not file.reruns else ""
     return [
         *((caption(rerun, path), rerun.command) for rerun in file.reruns),
+        *([(LET_NCUCHECK_RUN_IT, file.measure.command)] if file.measure else []),
         *((lead + note, "") for note in file.rerun_notes),
     ]

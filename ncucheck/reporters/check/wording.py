@@ -100,7 +100,10 @@ class Wording:
         sentences = []
         if read:
             subject = counted(sum(file.launches for file in read), "launch")
-            if len(read) > 1:
+            if all(file.membership for file in read):
+                count = len({file.membership.folder for file in read if file.membership})
+                subject = f"{counted(count, 'measurement')} in {counted(len(read), 'report')}"
+            elif len(read) > 1:
                 subject = f"{counted(len(read), 'file')}, {subject}"
             elif read[0].clock_mhz:
                 subject += f" at {read[0].clock_mhz:.0f} MHz"

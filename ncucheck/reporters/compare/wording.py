@@ -155,7 +155,8 @@ def gate_troubles(change: Change, limit: float | None) -> Iterator[str]:
         elif part.slowdown_percent <= part.noise_percent and part.answer != INCONCLUSIVE:
             yield (
                 f"Undecided: {name} takes {slowdown} longer, which is over the limit but within "
-                f"its {noise} of noise. More runs, with --repeats, narrow the noise."
+                f"its {noise} of noise. More runs narrow the noise: "
+                "`ncucheck measure --runs 5 --before OLD --after NEW` makes and compares them."
             )
 
 

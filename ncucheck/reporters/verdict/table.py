@@ -3,12 +3,15 @@
 import math
 import statistics
 from collections import Counter
+from textwrap import wrap
 
-from ncucheck.base.formatting import STYLE_OF_UNIT, share_of_time, significant
+from ncucheck.base.formatting import STYLE_OF_UNIT, listed, printable, share_of_time, significant
 from ncucheck.base.intervals import Rounded, rounded, scale_for
 from ncucheck.model.verdicts import Verdict, Verdicts, Workload, metric_label
 from ncucheck.reporters import latex, markdown
 from ncucheck.reporters.export import csv_with_notes
+from ncucheck.reporters.style import Style
+from ncucheck.reporters.tables import aligned
 from ncucheck.reporters.verdict.text import omissions, on_gpu, pointer
 
 MARKS = {"caution": "\N{DAGGER}", "invalid": "\N{DOUBLE DAGGER}", "unchecked": "?"}
@@ -17,19 +20,37 @@ RANGES = (
     "A range is where the figure should land, 19 times in 20, if the program is profiled again."
 )
 GRID_SIZE = "launch__grid_size"
+HEADING_WIDTH = 12
+SHORT_LABELS = {
+    "Elapsed Cycles": "Cycles",
+    "SM Frequency": "Clock",
+    "L1/TEX Hit Rate": "L1 Hit Rate",
+    "Achieved Occupancy": "Occupancy",
+    "Executed Instructions": "Warp instructions",
+}
+APART = "\N{SECTION SIGN}"  # on a metric that a measurement could not collect in one pass
 
 
 class _Column:
     """One metric, in the one unit that suits most of its values."""
 
-    def __init__(self, metric: str, verdicts: list[Verdict]) -> None:
+    def __init__(self, metric: str, verdicts: list[Verdict], is_apart: bool) -> None:
         self.metric, self.label = metric, metric_label(metric).removesuffix(" [%]")
         unit = verdicts[0].unit
         sizes = [abs(one.value) for one in verdicts if math.isfinite(one.value)]
         typical = statistics.median_low(sizes) if sizes else 0
         self.scale, shown = scale_for(typical, unit)
         self.heading = f"{self.label} ({shown})" if shown else self.label
+        self._mark = APART if is_apart else ""
+        self.heading += self._mark
+        self._unit = "" if unit not in STYLE_OF_UNIT else f"({shown})"
         self._is_count = unit not in STYLE_OF_UNIT
+
+    def stacked_heading(self) -> str:
+        """A narrow heading keeps a dozen columns on a screen."""
+        label = printable(SHORT_LABELS.get(self.label, self.label))
+        lines = wrap(label, HEADING_WIDTH, break_long_words=False)
+        return "\n".join(filter(None, [*lines, self._unit])) + self._mark
 
     def _rounded(self, verdict: Verdict) -> Rounded | None:
         return rounded(*(number / self.scale for number in verdict.quoted))
@@ -73,9 +94,20 @@ class _Table:
             for verdict in workload.verdicts:
                 by_metric[verdict.metric].append(verdict)
         by_metric.pop(GRID_SIZE, None)  # each row has it already
-        self.columns = [_Column(metric, own) for metric, own in by_metric.items() if own]
+        self._replayed = [
+            part
+            for profile in result.profiles
+            for part in profile.parts
+            if part.metrics and (part.passes or 1) > 1
+        ]
+        apart = {metric for part in self._replayed for metric in part.metrics}
+        self.columns = [_Column(m, own, m in apart) for m, own in by_metric.items() if own]
+        self._folders = {path: p.folder for p in result.profiles for path in p.paths if p.folder}
         self.labels = ["File", "Kernel", "Blocks", "Launches"]
         self._sharing = Counter(map(_identity, result.workloads))
+
+    def file(self, workload: Workload) -> str:
+        return self._folders.get(workload.path, workload.path)
 
     def name(self, workload: Workload) -> str:
         """Workloads with one kernel and grid are told apart by their first launch."""
@@ -91,13 +123,26 @@ class _Table:
         headings = [*self.labels, "Time", *(column.heading for column in self.columns)]
         rows = [
             [
-                *(one.path, self.name(one), f"{one.grid_size:,.0f}" if one.grid_size > 0 else "-"),
+                *(
+                    self.file(one),
+                    self.name(one),
+                    f"{one.grid_size:,.0f}" if one.grid_size > 0 else "-",
+                ),
                 *(f"{one.launches:,}", share_of_time(one.time_share)),
                 *(column.cell(verdict) for column, verdict in self.verdicts_of(one)),
             ]
             for one in self.result.workloads
         ]
         return headings, rows
+
+    def remarks(self) -> list[str]:
+        """Give each note that bears on some values, once, after the metrics that it is about."""
+        labels: dict[str, dict[str, None]] = {}
+        for verdict in self.result.verdicts:
+            for reason in verdict.grounds:
+                if reason.grade == "note" and reason.rule:
+                    labels.setdefault(reason.topic, {})[metric_label(verdict.metric)] = None
+        return [f"{listed(names)}: {topic}." for topic, names in labels.items()]
 
     def notes(self, marks: dict[str, str]) -> list[str]:
         """What each mark that is in the table stands for, and the methods."""
@@ -120,11 +165,27 @@ class _Table:
             if one.remeasured
         ]
         runs = [
-            f"The figures and launches are those of {len(one.paths)} runs: {', '.join(one.paths)}."
+            f"The values and launches are those of {len(one.paths)} runs: {', '.join(one.names)}."
             for one in self.result.profiles
             if len(one.paths) > 1
         ]
+        legend += [
+            f"{APART} Collected apart, in {part.passes} passes: "
+            f"{listed(map(metric_label, part.metrics))}."
+            for part in self._replayed
+        ]
         return [RANGES, *runs, *legend, *pointers, *omissions(self.result), *methods]
+
+
+def as_text(result: Verdicts, style: Style) -> str:
+    """Give the table of one file or measurement for a terminal, so without the file's column."""
+    table = _Table(result)
+    headings, rows = table.printed()
+    headings[-len(table.columns) :] = (column.stacked_heading() for column in table.columns)
+    cells = [list(map(printable, row[1:])) for row in rows]
+    body = aligned(headings[1:], cells, right=range(1, len(headings) - 1))
+    notes = [*table.remarks(), *table.notes(MARKS)]
+    return "\n".join([body, *(style.wrapped(printable(note)) for note in notes), ""])
 
 
 def as_markdown(result: Verdicts) -> str:
@@ -150,5 +211,7 @@ def as_csv(result: Verdicts) -> str:
         share = round(100 * one.time_share, 3) if one.time_share > 0 else ""
         cells = [c for column, verdict in table.verdicts_of(one) for c in column.csv_cells(verdict)]
         first = one.launch_indexes[0]
-        rows.append([one.path, one.name + on_gpu(one), blocks, one.launches, first, share, *cells])
+        rows.append(
+            [table.file(one), one.name + on_gpu(one), blocks, one.launches, first, share, *cells]
+        )
     return csv_with_notes(rows, table.notes(dict.fromkeys(MARKS, "")))

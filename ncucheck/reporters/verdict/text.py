@@ -169,7 +169,7 @@ def omissions(result: Verdicts) -> list[str]:
     said = [*wording.exclusions(), *wording.omissions("")]
     if result.unmatched_kernels:
         said.append(f"No kernel matches {printable(', '.join(result.unmatched_kernels))}.")
-    if idle := [place(one.paths[0], None) for one in result.profiles if not one.workloads]:
+    if idle := [place(one.names[0], None) for one in result.profiles if not one.workloads]:
         said.append(f"No kernel was chosen in {first_few(idle, NAMES_LISTED, 'or')}.")
     unread = f"{counted(len(result.failures), 'file')} could not be judged."
     return said + [unread] * bool(result.failures)
@@ -178,8 +178,8 @@ def omissions(result: Verdicts) -> list[str]:
 def as_text(result: Verdicts, style: Style) -> str:
     blocks = []
     for profile in (one for one in result.profiles if one.workloads):
-        if len(result.files) > 1:
-            blocks.append(f"== {', '.join(place(path, None) for path in profile.paths)}\n")
+        if len(result.profiles) > 1 or (len(result.files) > 1 and not profile.folder):
+            blocks.append(f"== {', '.join(place(path, None) for path in profile.names)}\n")
         blocks += _profile_blocks(profile, style)
     lines = [" ".join([f"{tally(result.workloads)}.", *omissions(result)])]
     lines += [f"Methods: {printable(sentence)}" for sentence in result.method_sentences]

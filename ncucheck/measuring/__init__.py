@@ -1,0 +1,1 @@
+"""`measure`: the only package that runs ncu."""

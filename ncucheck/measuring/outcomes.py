@@ -1,0 +1,126 @@
+"""Tells whether a run of ncu gave a result, since its exit status does not."""
+
+import re
+from collections import deque
+from pathlib import Path
+
+import numpy as np
+
+from ncucheck.base.errors import ErrorCode, InputError, UserError
+from ncucheck.base.formatting import first_few, show
+from ncucheck.config.config import Config
+from ncucheck.inputs.reading import read_all
+from ncucheck.measuring.processes import Ending
+from ncucheck.model.profile import Profile
+from ncucheck.nsight.failures import CAUSES, DRIVER_HEADING, NO_KERNELS, known_failure
+from ncucheck.nsight.kernel_names import short_kernel
+from ncucheck.nsight.recipes import OWN_RATE
+from ncucheck.quantities import Quantities
+
+MESSAGE = re.compile(r"==(ERROR|WARNING)== *(.*)")
+LISTED_KERNEL = re.compile(r"[0-9]+\. (\S.*)")
+PROGRAM_FAILED = re.compile(r"The application returned an error code \((-?[0-9]+)\)")
+NO_CUDA_CALL = "terminated before first instrumented API call"
+KERNELS_LISTED, MOST_MESSAGES = 20, 1000
+RESET_ADVICE = (
+    "ncu had to be killed, so the GPU's clocks may still be locked: run ncu --clock-control reset"
+)
+
+
+class RunFailed(UserError):
+    code = ErrorCode.RUN_FAILED
+
+    def __init__(self, cause: str, mark: str | None = None) -> None:
+        super().__init__(cause)
+        self.mark = mark  # one of nsight.failures.CAUSES, where it is a known failure
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C, with what the user should know."""
+
+
+class _Log:
+    """ncu's messages. Bad options and a missing driver bypass its log file, so both are read."""
+
+    def __init__(self, log: Path, output: Path) -> None:
+        self.errors: deque[str] = deque(maxlen=MOST_MESSAGES)
+        self.warnings: deque[str] = deque(maxlen=MOST_MESSAGES)
+        self.kernels: list[str] = []
+        self.last_output = ""
+        for path in filter(Path.is_file, (log, output)):
+            with path.open(encoding="utf-8", errors="replace") as lines:
+                for line in filter(None, map(str.strip, lines)):
+                    self._take(line, is_log=path == log)
+
+    def _take(self, line: str, is_log: bool) -> None:
+        if message := MESSAGE.match(line):
+            (self.errors if message[1] == "ERROR" else self.warnings).append(message[2])
+        elif is_log and (kernel := LISTED_KERNEL.fullmatch(line)):
+            self.kernels.append(kernel[1])
+        elif not is_log:
+            self.last_output = line[:200]
+
+
+def _program_failure(log: _Log, status: int | str | None, output: Path) -> RunFailed:
+    said = f', and its last line was "{log.last_output}"' if log.last_output else ""
+    return RunFailed(
+        f"the program failed with exit status {status}{said}; its output is in {output}"
+    )
+
+
+def _logged_failure(log: _Log, status: int | None, output: Path, filters: str) -> RunFailed | None:
+    mark, _ = known_failure([*log.errors, *log.warnings]) or (None, 0)
+    # A program that fails early makes ncu say these as well, and they are then not the cause.
+    if mark and mark not in (NO_KERNELS, NO_CUDA_CALL):
+        return RunFailed(CAUSES[mark], mark)
+    for text in log.errors:
+        if failed := PROGRAM_FAILED.search(text):
+            return _program_failure(log, failed[1], output)
+        if text and not DRIVER_HEADING.fullmatch(text) and NO_CUDA_CALL not in text:
+            return RunFailed(f"ncu failed: {text[:300].rstrip('.')}")
+    if status:
+        return _program_failure(log, status, output)
+    if mark == NO_KERNELS and (filters or log.kernels):
+        launched = f"; the program launches {first_few(log.kernels, KERNELS_LISTED)}"
+        return RunFailed(f"no launch matched {filters}{launched if log.kernels else ''}", mark)
+    if mark:
+        return RunFailed("the program launched no kernel; check that it uses the GPU", mark)
+    return RunFailed("ncu reported a driver error, and not its cause") if log.errors else None
+
+
+def raise_if_stopped(ending: Ending, timeout: float | None) -> None:
+    advice = f"; {RESET_ADVICE}" if ending.was_killed else ""
+    if ending.was_interrupted:
+        raise Interrupted(f"interrupted{advice}")
+    if ending.status is None:
+        raise RunFailed(
+            f"ncu was stopped after {show(timeout or 0)} s; raise --timeout, or profile fewer "
+            f"launches with --kernel or --launch-count{advice}"
+        )
+
+
+def profile_of(
+    status: int | None, report: Path, log: Path, output: Path, filters: str = ""
+) -> Profile:
+    """Read a finished run's report, or raise RunFailed. `filters` are its launch filters."""
+    if failure := _logged_failure(_Log(log, output), status, output, filters):
+        raise failure
+    if not report.is_file():
+        raise RunFailed("ncu wrote no report, and logged no cause")
+    inputs = read_all([str(report)], Config())
+    try:
+        inputs.files[0].raise_if_failed()
+        q = Quantities(inputs.profiles[0])
+        untimed = np.flatnonzero(~(q["duration"] > 0) | (q["launch_failed"] == 1)).tolist()
+    except InputError as error:
+        raise RunFailed(str(error)) from None
+    if untimed:
+        kernel = short_kernel(q.launches[untimed[0]].kernel)
+        raise RunFailed(f"ncu measured nothing for a launch of {kernel}, which may have crashed")
+    return q.profile
+
+
+def has_own_rate(profile: Profile) -> bool:
+    """Say whether ncu gave a number for the one-pass L2 hit rate, and not n/a."""
+    column = profile.columns.get(OWN_RATE.metrics[0])
+    return column is not None and bool(np.isfinite(profile.cells.values[:, column]).any())
