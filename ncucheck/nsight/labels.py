@@ -25,6 +25,7 @@ TENSOR_LABELS = {
 }
 # Any program may print these, so they do not prove that a text is a profile.
 EVERYDAY_LABELS = {"duration", "threads", "block size", "grid size", "cycles", "stack size"}
+PERCENT_OR_RATE = ("Memory Throughput", "DRAM Throughput")  # only the unit tells which
 # ncu's label for the first also names a percentage, and it has none for the second.
 OUR_LABELS = {"dram__bytes.sum.per_second": "DRAM Bandwidth", "dram__bytes.sum": "DRAM Traffic"}
 
@@ -106,13 +107,8 @@ def _fits(row: dict[str, str], unit: str, body: str, cc: float | None) -> bool:
     if row["body"] not in body:
         return False
     if not row["cc"]:
-        # These are percentages or rates.
         printed, implied = parse_unit(unit), dimension_of(row["metric"])
-        if (
-            row["label"] not in ("Memory Throughput", "DRAM Throughput")
-            or not unit
-            or printed is None
-        ):
+        if row["label"] not in PERCENT_OR_RATE or not unit or printed is None:
             return True
         return (printed.dimension == PERCENT) == (implied == PERCENT)
     low, high = row["cc"].split("-")

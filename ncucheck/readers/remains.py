@@ -8,9 +8,11 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from ncucheck.nsight.labels import EVERYDAY_LABELS, is_known, is_metric_name, plain
+from ncucheck.readers.cells.headings import figure_of
 from ncucheck.readers.source import Numbered
 
 NAME = re.compile(r"\b[a-z0-9]+__\w+(?:\.\w+)*")
+SCRIPT_NAME = re.compile(r"\b[A-Za-z][A-Za-z0-9]*(?:_[A-Za-z0-9]+)+\b")
 MARKS = r"""(?:[\s"'`,;:=|&%()\[\]{}]|</?\w+>)"""
 THEN_A_VALUE = re.compile(rf"{MARKS}++(?:[A-Za-z/]+{MARKS}++)?-?[0-9][0-9.,]*+(?![\w*/])")
 ENDS_IN_A_VALUE = re.compile(rf"(?:^|{MARKS})-?[0-9][0-9.,]*+(?:{MARKS}|\\)*+$")
@@ -34,13 +36,24 @@ def valued_name(line: str) -> str | None:
     return next(filter(is_known, names + labels), None)
 
 
+def _respelled_name(line: str, below: str) -> str | None:
+    """Find a name such as `l2_hit_rate_pct` that has a number after it, or heads numbers."""
+    for word in SCRIPT_NAME.finditer(line) if not COMMAND.search(line) else ():
+        figure = figure_of(word[0])
+        heads_values = len(line.split()) == len(below.split()) > 1 and ENDS_IN_A_VALUE.search(below)
+        is_share = figure and figure.is_share and figure.is_metric_with("")
+        if is_share and (heads_values or THEN_A_VALUE.match(line, word.end())):
+            return word[0]
+    return None
+
+
 def first_remains(lines: Sequence[Numbered]) -> Numbered | None:
     """The first line with results or their headings, and which of them it has."""
     filled = [(number, line[:LONGEST_LINE]) for number, line in lines if re.search(r"\w", line)]
     for (number, line), (_, below) in pairwise([*filled, (0, "")]):
         if HEADINGS.search(line):
             return number, "ncu's headings"
-        name = valued_name(line)
+        name = valued_name(line) or _respelled_name(line, below)
         if not name and (name := next(filter(is_metric_name, NAME.findall(line)), None)):
             heads_values = "__" not in below and ENDS_IN_A_VALUE.search(below)
             if COMMAND.search(line + " " + below) or not (

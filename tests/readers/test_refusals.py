@@ -96,7 +96,9 @@ def test_names_without_results_are_not_a_damaged_profile(text):
 
 
 def test_a_hit_rate_never_takes_the_next_name_s_value():
-    assert "not an Nsight" in refusal("kernel=a l2_hit_rate_pct=135.2 dram_pct=3\n").cause
+    assert (
+        "no values that can be read" in refusal("kernel=a l2_hit_rate_pct=135.2 dram_pct=3\n").cause
+    )
 
 
 @pytest.mark.parametrize(

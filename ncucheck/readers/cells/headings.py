@@ -13,7 +13,8 @@ from ncucheck.nsight.labels import (
     plain,
     split_unit,
 )
-from ncucheck.nsight.units import PERCENT, dimension_of
+from ncucheck.nsight.tables import read_table
+from ncucheck.nsight.units import COUNT, PERCENT, dimension_of, parse_unit
 from ncucheck.readers.cells.fields import describe
 
 # Other names for ncu's labels, in letters and digits only. A name that could also be the
@@ -47,7 +48,7 @@ CACHE_WORDS = re.compile(
     r"|constant|overall|own|hit.?rate)s?(?:[ /]|$))+"
 )
 SHARE = re.compile(r"hit.?rate|(?:achieved|theoretical) occupancy", re.IGNORECASE)
-GPU_CACHE = re.compile(r"(?:l[12]|lts|l1tex)")
+GPU_CACHE = re.compile(r"\b(?:l[12]|lts|l1tex)\b")
 METRIC_HEADING = re.compile(r"(?:ncu )?(?:metrics?|counters?)(?: name)?")
 NAMING = re.compile(
     r"(?:kernel|function|demangled)(?: name| id)?|annotation|name|id|launch(?: id)?"
@@ -67,7 +68,7 @@ class Figure(NamedTuple):
 
     def is_percent(self, unit: str) -> bool:
         metric = describe(self.name, unit, typed=True).metric
-        return dimension_of(metric) == PERCENT or self.is_share
+        return dimension_of(metric) == PERCENT or self.is_share or unit == "%"
 
     @property
     def is_share(self) -> bool:
@@ -133,14 +134,40 @@ def figure_of(heading: str) -> Figure | None:
     return _figure_of(heading) if heading[:1].isalpha() or heading[:1] == "#" else None
 
 
+@cache
+def _percentages() -> dict[str, str]:
+    """The raw names of ncu's percentages, under their spellings with no dots."""
+    metrics = (row["metric"] for row in read_table("labels.csv"))
+    return {m.replace(".", "_"): m for m in metrics if dimension_of(m) == PERCENT}
+
+
+def _respelled_percentage(name: str, unit: str) -> Figure | None:
+    """Scripts turn a raw name's dots into underscores, and add such endings as `_x` and `.1`."""
+    flat = name.replace(".", "_")
+    if metric := _percentages().get(flat):
+        return Figure(metric, unit, True)
+    if flat.rpartition("_")[0] in _percentages():
+        return Figure(name, "%", True, is_sure=False)
+    return None
+
+
+def _unless_a_rate(figure: Figure) -> Figure | None:
+    """`Compute Throughput (TFLOPS)` is the program's own figure, and not ncu's percentage."""
+    unit = parse_unit(figure.unit)
+    is_scaled = unit is not None and unit.dimension == COUNT and unit.power > 0
+    return None if is_scaled and figure.is_percent(figure.unit) else figure
+
+
 @lru_cache(maxsize=1 << 12)
 def _figure_of(heading: str) -> Figure | None:
-    name, unit = split_unit(heading.strip().rstrip(":="))
+    name, unit = split_unit(heading.replace("<br>", " ").strip().rstrip(":="))
     if "__" in name and (added := ADDED_TO_NAME.fullmatch(name)):
         is_figure = is_metric_name(added[1]) and not added["other"]
         return Figure(added[1], unit or added["unit"] or "", True) if is_figure else None
+    if "__" in name and (respelled := _respelled_percentage(name, unit)):
+        return respelled
     if is_known(name):
-        return Figure(name, unit, True)
+        return _unless_a_rate(Figure(name, unit, True))
     if len(name) > 80:
         return None
     key = FILLER.sub("", words(name))
@@ -151,7 +178,7 @@ def _figure_of(heading: str) -> Figure | None:
         )
     unit = "%" if unit.lower() in ("pct", "percent") else unit
     if label := _labels_by_letters().get(_letters(key)):
-        return Figure(label, unit, False)
+        return _unless_a_rate(Figure(label, unit, False))
     if HIT_RATE.search(key) and len(key.split()) <= 8:
         is_sure = bool(CACHE_WORDS.fullmatch(key))
         return Figure(name if unit != "%" or not ending else key, unit, False, is_sure)

@@ -12,7 +12,7 @@ from ncucheck.readers.identity import KERNEL_COLUMNS, is_identity, launch_from
 from ncucheck.readers.pasted.derived import is_signed, sums_up
 from ncucheck.readers.pasted.drafts import Cell, Draft, Passage
 from ncucheck.readers.pasted.grids import Grid, Row
-from ncucheck.readers.pasted.table import ELLIPSIS, SHORTENED, Table, cell_of, unit_in
+from ncucheck.readers.pasted.table import ELLIPSIS, PARTED, SHORTENED, Table, cell_of, unit_in
 
 KERNEL_HEADING = re.compile("kernel|function|demangled")
 TOTAL_NAME = re.compile(r"(?:total|sum|mean|average|avg)(?: [0-9].*)?")
@@ -42,7 +42,7 @@ class ByKernel(Table):
             line, cells = rows[at]
             facts = {key: cells[place] for key, place in self._identity.items()}
             drafts.append(Draft(launch_from({**facts, "kernel name": names[at]}, line), every[at]))
-        if every and not kept:
+        if any(every) and not kept:
             summary, kept = self.summary_of(names, every)
             drafts = [summary]
         for at in sorted(set(range(len(rows))).difference(kept)):
@@ -55,8 +55,18 @@ class ByKernel(Table):
                 self.doubt(f"two columns give {metric}; keep one, or give each a row of its own")
         for misfit in self.grid.misfits[:1]:
             self.doubt_misfit(*misfit)
+        self._account_for_unread()
         used = {*self._figures, *beside.values(), *naming, *self._identity.values()}
         return self.finish(drafts, used)
+
+    def _account_for_unread(self) -> None:
+        for line, cells in self.grid.unread if self._figures else ():
+            series = [cell_of(f, cells[at], f.unit, line) for at, f in self._figures.items()]
+            if all(is_value(cell.text) for cell in series):
+                self.passage.leave_out(line, "the row", cells[0], "apart from its table")
+                if suspects := [cell for cell in series if cell.is_impossible]:
+                    self.passage.suspects += suspects
+                    self.doubt(PARTED, line)
 
     def _rows_of_values(self, beside: dict[int, int]) -> tuple[list[Row], list[list[Cell]]]:
         figures, rows, every = self._figures, [], []

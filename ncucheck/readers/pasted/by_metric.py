@@ -12,7 +12,7 @@ from ncucheck.readers.cells.headings import NAMING, Figure, figure_of
 from ncucheck.readers.cells.loose_row import parse_value
 from ncucheck.readers.cells.numbers import is_value
 from ncucheck.readers.identity import launch_from
-from ncucheck.readers.pasted.derived import ABOUT_VALUES, STATISTICS, TOTALS, sums_up
+from ncucheck.readers.pasted.derived import ABOUT_VALUES, STATISTICS, TOTALS, is_signed, sums_up
 from ncucheck.readers.pasted.drafts import Cell, Draft, Passage
 from ncucheck.readers.pasted.grids import MEANT_AS_VALUE, Grid
 from ncucheck.readers.pasted.table import ELLIPSIS, Table, cell_of, unit_in
@@ -109,6 +109,9 @@ class ByMetric(Table):
             if at in plain or any(map(MEANT_AS_VALUE.match, self._column(at)))
             if headings[at] or at or not all(map(str.isdigit, self._column(at)))  # pandas' index
         ]
+        # Where metrics return, a size before their names tells the launches apart.
+        keying = [at for at in places if at < self._names[0] and self._is_key(at)]
+        places = [at for at in places if at in plain or at not in keying] or places
         series = {at: [self._cell(row, at) for row in self._rows] for at in places}
         names = [keys[at] if keys[at] in STATISTICS else headings[at] for at in places]
         means = [at for at in places if STATISTICS.get(keys[at]) == MEAN]
@@ -123,9 +126,15 @@ class ByMetric(Table):
             kept = []
         elif plain:
             kept = plain
+            for at in (at for at in places if at not in plain and not self._is_frame):
+                is_aside = is_signed(series[at]) or self._is_parameter(at)
+                if keys[at] in STATISTICS or (at in unnamed and not is_aside):
+                    self.doubt_impossible(headings[at], _like(series[at], series[plain[0]]))
         else:
             kept = [places[n] for n in self.launches_among(names, list(series.values()))]
             self._doubt_unlike([(headings[at], series[at]) for at in kept])
+            for at in filter(self._is_parameter, kept):
+                self.doubt_impossible(headings[at], [c for c in series[at] if c.text.isdigit()])
         if not kept and any(name in STATISTICS for name in names):
             taken = [places[n] for n in self.summary_of(names, list(series.values()))[1]]
             return {at: ("", STATISTICS.get(keys[at], MEAN)) for at in taken}
@@ -133,6 +142,14 @@ class ByMetric(Table):
         if len(set(chosen.values())) < len(chosen):
             self.doubt("two columns of values have the same heading, or none; name each")
         return chosen
+
+    def _is_key(self, at: int) -> bool:
+        names = [row.figure.name for row in self._rows]
+        return len(set(names)) < len(names) and _is_parameter(self._column(at), names)
+
+    def _is_parameter(self, at: int) -> bool:
+        names = [row.figure.name for row in self._rows]
+        return len(set(names)) > 1 and _is_parameter(self._column(at), names)
 
     def _doubt_unlike(self, columns: list[tuple[str, list[Cell]]]) -> None:
         """A column may be no launch if it is a key of JSON, or alone in having no units."""
@@ -166,6 +183,15 @@ class ByMetric(Table):
                 if list(block) != list(first)[: len(block)]:
                     self.doubt(UNTOLD_LAUNCHES, min(block.values()))
         return keys
+
+
+def _like(series: list[Cell], values: list[Cell]) -> list[Cell]:
+    """Keep the cells that are written as the values are, unlike a count or a remark beside them."""
+    return [
+        cell
+        for cell, value in zip(series, values, strict=True)
+        if cell.unit == value.unit and ("." in cell.text or "." not in value.text)
+    ]
 
 
 def _bare(key: str) -> str:

@@ -37,7 +37,7 @@ def _is_about(cell: Cell, results: Iterator[float] | Sequence[float]) -> bool:
 
 
 def _changes(first: float, second: float) -> list[float]:
-    if first == second or not first:
+    if not first:
         return []
     ratio = second / first
     return [
@@ -50,13 +50,27 @@ def _changes(first: float, second: float) -> list[float]:
     ]
 
 
-def equations_met(series: Series, earlier: Sequence[Series]) -> int:
+def _is_change(cell: Cell, first: Cell, second: Cell) -> bool:
+    """Allow for the operands' units, and for their rounding."""
+    (old, old_margin), (new, new_margin) = rough_value(first.text), rough_value(second.text)
+    scale = 10.0 ** (second.field.power - first.field.power)
+    slack = old_margin + scale * new_margin
+    ends = (_changes(old, scale * new + side * slack) for side in (-1, 1))
+    value, margin = rough_value(cell.text)
+    is_within = (
+        min(pair) - margin <= value <= max(pair) + margin for pair in zip(*ends, strict=False)
+    )
+    return _is_about(cell, _changes(old, scale * new)) or (value < 0 and any(is_within))
+
+
+def equations_met(series: Series, others: Sequence[Series]) -> int:
     """Count a series' numbers, if each is a difference or a ratio of the same two others."""
     places = [at for at, cell in enumerate(series) if math.isfinite(rough_value(cell.text)[0])]
-    for first, second in permutations(earlier[:MOST_OPERANDS], 2):
-        pairs = {at: [rough_value(side[at].text)[0] for side in (first, second)] for at in places}
-        changed = [at for at in places if pairs[at][0] != pairs[at][1]]
-        if changed and all(_is_about(series[at], _changes(*pairs[at])) for at in changed):
+    for first, second in permutations(others[:MOST_OPERANDS], 2):
+        changed = [
+            at for at in places if rough_value(first[at].text)[0] != rough_value(second[at].text)[0]
+        ]
+        if changed and all(_is_change(series[at], first[at], second[at]) for at in changed):
             return len(changed)
     return 0
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ncucheck.base.errors import InputError
 from ncucheck.model.profile import Launch
-from ncucheck.nsight.labels import is_metric_name
+from ncucheck.nsight.labels import PERCENT_OR_RATE, is_metric_name
 from ncucheck.nsight.metric_kinds import STATIC
 from ncucheck.readers.builder import MEAN
 from ncucheck.readers.cells.fields import Field, describe
@@ -18,6 +18,7 @@ from ncucheck.readers.cells.numbers import is_value, rough_value
 A_NUMBER = re.compile(r"(?<![\w.])[-\u2212]?[0-9]+(?:[.,][0-9]+)?")
 # No share of 1 is this large, so its column is in percent.
 SURELY_PERCENT = 10
+SURELY_A_COUNT = 1000  # such as the hits under `l2_hit`
 
 
 class Cell(NamedTuple):
@@ -79,6 +80,14 @@ class Passage:
     def settle(self) -> None:
         """Give percentages the unit that their size proves, and refuse what cannot be checked."""
         bare = [cell for cell in self.cells if cell.figure.lacks_percent(cell.unit)]
+        for cell in bare:
+            if (
+                cell.figure.is_share
+                and cell.text.isdigit()
+                and int(cell.text[:9]) >= SURELY_A_COUNT
+            ):
+                cause = f"{cell.figure.name[:80]} is {cell.text[:40]}, with no unit"
+                self.refuse(f"{cause}: add % or, if it is a count, rename it", cell.line)
         proved = {
             cell.figure
             for cell in bare
@@ -99,10 +108,13 @@ class Passage:
             elif cell.figure.lacks_percent(cell.unit) and math.isfinite(rough_value(text)[0]):
                 self.refuse(f"{name} has no unit; if it is a percentage, add %", cell.line)
             elif not cell.figure.is_sure and cell.is_impossible:
-                cause = f"{name!r} is {text}: if it is a hit rate, head it as ncu does"
                 self.refuse(
-                    f"{cause}, and if it is a change in one, sign it with + or -", cell.line
+                    f"{name!r} is {text}: if it is one of ncu's percentages, head it as ncu does; "
+                    "if it is a change, sign it with + or -; and otherwise rename it",
+                    cell.line,
                 )
+            elif not cell.unit and name in PERCENT_OR_RATE and rough_value(text)[0] > 100:
+                self.refuse(f"{name} has no unit; add % or one such as GB/s", cell.line)
 
     def absorb(self, later: "Passage") -> bool:
         """Take in a passage about the same launches, if none of its metrics is here already."""

@@ -9,7 +9,7 @@ from itertools import islice, takewhile
 from ncucheck.nsight.labels import may_name_a_metric
 from ncucheck.nsight.units import parse_unit
 from ncucheck.readers import limits
-from ncucheck.readers.cells.headings import figure_of
+from ncucheck.readers.cells.headings import figure_of, words
 from ncucheck.readers.cells.loose_row import parse_value
 from ncucheck.readers.cells.numbers import is_value
 from ncucheck.readers.delimited import split
@@ -18,7 +18,8 @@ from ncucheck.readers.source import Numbered
 RULE = re.compile(r"[\s|:+]*[-=\u2500-\u257f][-=\u2500-\u257f\s|:+]*")
 PHRASE = re.compile(r"\S+(?: \S+)*")
 MEANT_AS_VALUE = re.compile(r"[-+\u2212<>\u2264\u2265~\u2248*`( ]*\.?[0-9]|#[A-Z]")
-MOST_ALIGNED_COLUMNS, MOST_REMARKS = 100, 3
+ANY_SEPARATOR = re.compile(r"[\s,;|]+")
+MOST_ALIGNED_COLUMNS, MOST_REMARKS, LOOKED_PAST = 100, 3, 200
 
 Row = tuple[int, list[str]]
 Splitter = Callable[[str], list[str] | None]  # None for a line that is no row at all
@@ -31,6 +32,8 @@ class Grid:
     rows: list[Row] = field(default_factory=list)  # each as wide as the headings
     misfits: list[Row] = field(default_factory=list)  # rows with numbers that are not
     strays: list[Row] = field(default_factory=list)  # rows that fit, but after much other text
+    # Lines among or after the rows that were not taken for rows, but could be cut into one.
+    unread: list[Row] = field(default_factory=list)
     is_json: bool = False  # whose keys may be anything that a script keeps beside a value
 
     def column(self, at: int) -> list[str]:
@@ -120,6 +123,7 @@ def grid_at(lines: Sequence[Numbered], at: int) -> tuple[Grid, int] | None:
             grid = Grid(number, headings)
             end = _fill(grid, splitter, lines, at + 1)
             if grid.rows:
+                grid.unread = list(_unread(grid, splitter, lines[at + 1 : end + LOOKED_PAST]))
                 return grid, end
             broken = broken or ((grid, end) if grid.misfits else None)
     return broken
@@ -162,6 +166,29 @@ def _fill(grid: Grid, splitter: Splitter, lines: Sequence[Numbered], start: int)
     return end
 
 
+def _unread(grid: Grid, splitter: Splitter, lines: Sequence[Numbered]) -> Iterator[Row]:
+    """Find rows that a remark, a blank line or another separator has cut off from their table."""
+    taken = {number for number, _ in (*grid.rows, *grid.misfits, *grid.strays)}
+    has_metrics = any(map(figure_of, grid.headings))
+    for at, (number, line) in enumerate(lines if has_metrics else ()):
+        if number in taken or RULE.fullmatch(line):
+            continue
+        cells = splitter(line) or []
+        is_heading = len(cells) > 1 and _is_header(cells) and number > grid.rows[-1][0]
+        # Words alone may also be a remark, or the row of a run that failed.
+        is_sure = _is_ruled(lines, at) or any(map(figure_of, cells)) or _has_units(cells)
+        if line.startswith("```") or (is_heading and (is_sure or cells[0] == grid.headings[0])):
+            return
+        if len(cells) != len(grid.headings):
+            cells = ANY_SEPARATOR.split(line.strip())
+        if len(cells) == len(grid.headings):
+            yield number, cells
+
+
+def _has_units(cells: list[str]) -> bool:
+    return any(parse_unit(word) for cell in cells[1:] for word in words(cell).split())
+
+
 def _is_prose(cells: list[str], width: int) -> bool:
     return len(cells) != width and not any(map(parse_value, cells))
 
@@ -178,7 +205,7 @@ def _starts_another(
     if any(figure_of(cell) and figure_of(over) for cell, over in zip(cells, above, strict=False)):
         return False  # one more metric, whose values are words
     names_metrics = any(map(figure_of, cells[1:])) or cells[0].lower().startswith("metric")
-    is_units = all(map(parse_unit, cells[1:]))
+    is_units = all(map(parse_unit, cells[1:])) and cells[0] != grid.headings[0]
     return not is_units and (
         cells == grid.headings or names_metrics or (is_apart and bool(grid.rows))
     )

@@ -8,7 +8,14 @@ from ncucheck.base.errors import ForeignFile
 from ncucheck.readers import limits
 from ncucheck.readers.cells.headings import METRIC_HEADING, NAMING, figure_of, words
 from ncucheck.readers.cells.loose_row import parse_value
-from ncucheck.readers.pasted.derived import ABOUT_VALUES
+from ncucheck.readers.pasted.derived import (
+    ABOUT_VALUES,
+    STATISTICS,
+    TOTALS,
+    Series,
+    equations_met,
+    sums_up,
+)
 from ncucheck.readers.pasted.drafts import Cell, Passage
 from ncucheck.readers.pasted.grids import Grid
 from ncucheck.readers.pasted.json_text import TOO_DEEP, Number, Object, Text, objects_in
@@ -19,6 +26,7 @@ from ncucheck.readers.refusals import OWN_OUTPUT
 OWN_KEYS = [{"schema_version", key} for key in ("files", "verdicts", "launches", "points")]
 OWN_KEYS += [{"$schema", "runs"}, {"format", "findings"}]
 VALUE_FORMS = 'a number, "41.5 us", {"value", "unit"}, {"min", "max", "mean"} or a list of those'
+MOST_SIBLINGS = 100
 MEAN_KEYS = ("mean", "avg", "average", "value")
 
 Record = tuple[int, dict[str, str]]  # a row's line, and its cells by heading
@@ -47,6 +55,9 @@ def _search(value: Any, name: str, units: dict[str, str]) -> Iterator[Passage]:
     elif isinstance(value, list):
         rows = {id(one): one for one in objects_in(value) if _names_its_metric(one)}
         records = [(one[0][0].line, {k.text: _cell(v) for k, v in one}) for one in rows.values()]
+        for row in rows.values():
+            named = next(item for _, item in row if figure_of(_cell(item)))
+            yield from _unread_values(named, Object(p for p in row if isinstance(p[1], list)), [])
         yield from _read(records, name)
         for item in value:
             yield from () if id(item) in rows else _search(item, name, units)
@@ -81,19 +92,65 @@ def _search_object(pairs: Object, name: str, units: dict[str, str]) -> Iterator[
             if (figure := figure_of(key.text)) and not rows and _has_content(value):
                 cell = Cell(figure, "n/a", figure.unit, key.line)
                 yield Passage.unreadable(cell, f"{key.text[:80]} is not {VALUE_FORMS}")
+            yield from _unread_values(key, value, rows)
         yield from _read(records, name)
+    yield from _split_frame(pairs, name)
+    siblings: list[Series] = []
     for key, value in pairs:
         if isinstance(value, list) and not figure_of(key.text):
             is_wrapper = METRIC_HEADING.fullmatch(words(key.text))
             inner = name if is_wrapper else f"{name} {key.text}".strip()
             for passage in _search(value, inner, units):
-                for cell in passage.cells if ABOUT_VALUES.fullmatch(words(key.text)) else ():
-                    if cell.is_impossible:
-                        cause = (
-                            f"{key.text!r} may be a change and no launch; remove it, or rename it"
-                        )
-                        passage.refuse(cause, key.line)
-                yield passage
+                yield _unless_derived(passage, key, siblings)
+                siblings += [passage.cells] if len(siblings) < MOST_SIBLINGS else []
+
+
+def _unless_derived(passage: Passage, key: Text, siblings: list[Series]) -> Passage:
+    """An object with an impossible value may be a change or a total of those before it."""
+    cells, word = passage.cells, words(key.text)
+    if not any(cell.is_impossible for cell in cells):
+        return passage
+    alike = [other for other in siblings if [c.figure for c in other] == [c.figure for c in cells]]
+    is_change = equations_met(cells, alike) and any(c.text.startswith("-") for c in cells)
+    if is_change or (word in TOTALS and sums_up(cells, alike)):
+        return Passage(left_out=[(key.line, f"the object {key.text[:60]!r}: not a launch")])
+    if word in TOTALS or ABOUT_VALUES.fullmatch(word):
+        cause = f"{key.text!r} may be a change or a total, and no launch; remove it, or rename it"
+        passage.refuse(cause, key.line)
+    return passage
+
+
+def _numbers_in(value: Any) -> Iterator[str]:
+    """List the numbers that are values of a metric, as against their spread or their count."""
+    if isinstance(value, Object):
+        for key, item in value:
+            if type(item) is list or key.text in (*STATISTICS, "value"):
+                yield from _numbers_in(item)
+    elif isinstance(value, list):
+        yield from (number for item in value for number in _numbers_in(item))
+    elif isinstance(value, Number):
+        yield str(value)
+
+
+def _unread_values(key: Text, value: Any, rows: list[Record]) -> Iterator[Passage]:
+    """Refuse an impossible percentage that stands where no row takes it."""
+    figure = figure_of(key.text)
+    if figure and figure.is_share and isinstance(value, Object):
+        read = {text for _, row in rows for text in row.values()}
+        cells = (
+            Cell(figure, n, figure.unit, key.line) for n in _numbers_in(value) if n not in read
+        )
+        for cell in (cell for cell in cells if cell.is_impossible):
+            yield Passage.unreadable(cell, f"{key.text[:80]} is not {VALUE_FORMS}")
+
+
+def _split_frame(pairs: Object, name: str) -> Iterator[Passage]:
+    """Read what pandas writes with orient="split"."""
+    columns, data = pairs.get("columns"), pairs.get("data")
+    if type(columns) is list and type(data) is list:
+        headings, line = list(map(_cell, columns)), pairs[0][0].line
+        rows = (map(_cell, row) for row in data if type(row) is list)
+        yield from _read([(line, dict(zip(headings, row, strict=False))) for row in rows], name)
 
 
 def _has_content(value: Any) -> bool:

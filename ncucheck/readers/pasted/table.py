@@ -1,5 +1,6 @@
 """What reading a person's table takes, whichever way round it is."""
 
+import re
 from collections.abc import Collection, Sequence
 
 from ncucheck.model.profile import Launch
@@ -14,6 +15,8 @@ from ncucheck.readers.pasted.grids import Grid
 
 ELLIPSIS = "..."  # pandas shortens a frame with these
 SHORTENED = "pandas wrapped or shortened this table; print it with to_string() or to_csv()"
+PARTED = "this row is apart from its table; repeat the headings above it, with its own separator"
+REMARKED_PERCENT = re.compile(r"(?<![-+\w.])[0-9]+(?:\.[0-9]+)?(?= ?%)")
 
 
 class Table:
@@ -56,13 +59,17 @@ class Table:
         for at, (name, key, series) in enumerate(zip(names, keys, every, strict=True)):
             if is_summary or key in (*STATISTICS, *TOTALS) or derived.is_signed(series):
                 continue
-            met = derived.equations_met(
-                series, [every[other] for other in kept[: derived.MOST_OPERANDS]]
-            )
+            if "total" in key.split() and derived.sums_up(series, [every[n] for n in kept]):
+                continue
+            # Of three series that make an equation, the last is the change, or the negative one.
+            is_negative = any(cell.text.startswith("-") for cell in series)
+            later = range(at + 1, len(every) if is_negative else 0)[: derived.MOST_OPERANDS]
+            operands = [every[other] for other in (*kept[: derived.MOST_OPERANDS], *later)]
+            met = derived.equations_met(series, operands)
             if ABOUT_VALUES.fullmatch(key):
                 is_constant = len(series) > 1 and len({cell.text for cell in series}) == 1
                 self.doubt_impossible(name, [] if met or is_constant else series)
-            elif met < 2 and not (met and any(cell.text.startswith("-") for cell in series)):
+            elif met < 2 and not (met and is_negative):
                 # One equation may hold by chance.
                 self.doubt_impossible(name, series if met else [])
                 kept.append(at)
@@ -78,6 +85,8 @@ class Table:
         if MEAN not in by_statistic:
             self.doubt("nothing is headed value, avg or mean; add one")
             by_statistic = {MEAN: 0}
+        for at in (n for n, key in enumerate(keys) if key in STATISTICS):
+            self.doubt_impossible(names[at], [] if at in by_statistic.values() else every[at])
         cells = [c._replace(statistic=s) for s, at in by_statistic.items() for c in every[at]]
         return Draft(Launch(line=cells[0].line), cells), list(by_statistic.values())
 
@@ -86,11 +95,18 @@ class Table:
             if at not in used and (self.grid.headings[at] or at):
                 self.passage.leave_out(self.grid.line, "the column", self.grid.headings[at])
         for line, _ in self.grid.strays[:1]:
-            self.doubt(
-                "other text parts this row from its table; repeat the headings above it", line
-            )
+            self.doubt(PARTED, line)
+        cells = [cell for draft in drafts for cell in draft.cells if cell.text]
+        # Any cache has a hit rate, but beside ncu's metrics an impossible one must not pass.
+        has_metrics = any(cell.figure.is_metric_with(cell.unit) for cell in cells)
+
+        def is_kept(cell: Cell) -> bool:
+            return cell.figure.is_metric_with(cell.unit) or (has_metrics and cell.is_impossible)
+
+        for name in dict.fromkeys(cell.figure.name for cell in cells if not is_kept(cell)):
+            self.passage.leave_out(self.grid.line, "the values of", name, "of no cache of the GPU")
         for draft in drafts:
-            draft.cells = [c for c in draft.cells if c.text and c.figure.is_metric_with(c.unit)]
+            draft.cells = [cell for cell in draft.cells if cell.text and is_kept(cell)]
         self.passage.drafts = [draft for draft in drafts if draft.cells]
         return self.passage
 
@@ -98,6 +114,9 @@ class Table:
 def cell_of(figure: Figure, text: str, unit: str, line: int) -> Cell:
     """Split a cell's own unit from its value. `unit` is the one that the headings give."""
     value, own_unit = parse_value(text) or (text, "%" if "%" in text else "")
+    if "%" in text and figure.is_share:  # as in "98% (135% warm)"
+        remarked = REMARKED_PERCENT.findall(text.partition(value)[2])
+        value = " and ".join([value, *(number for number in remarked if float(number) > 100)])
     return Cell(figure, value, own_unit.strip("()[]") or unit, line)
 
 

@@ -153,8 +153,12 @@ def test_a_wrapped_frame_is_not_read():
         ("kernel,l2_hit_rate,achieved_occupancy_pct\na,0.85,40.5\n", 2, "add %"),
         (f"{OCCUPANCY}: 50\n[k1] {L2_RATE}=135.2 n=3\n", 2, "name value unit"),
         (markdown(("Metric", "A", "B", "Gain"), ("L2 Hit Rate", 20, 80, 300)), 3, "no launch"),
-        ("kernel,L2 hit rate gain (%),l2_hit_pct\na,125,90\n", 2, "if it is a hit rate"),
-        (FRAME.to_csv(index=False) + "it failed\nat x.py, line 3\n" * 3 + "c,8,150\n", 10, "parts"),
+        ("kernel,L2 hit rate gain (%),l2_hit_pct\na,125,90\n", 2, "head it as ncu does"),
+        (
+            FRAME.to_csv(index=False) + "it failed\nat x.py, line 3\n" * 3 + "c,8,150\n",
+            10,
+            "apart from its table",
+        ),
         (FRAME.set_index("kernel").to_json(), 1, "may be no launch"),
     ],
 )
