@@ -20,20 +20,21 @@ from ncucheck.config.config import Config
 from ncucheck.config.overrides import comma_separated
 
 INTERRUPTED = 130
+ENDING_SIGNALS = ("SIGTERM", "SIGHUP", "SIGQUIT")
 # Everything from the program's name on is the program's, as with ncu itself.
 CONTEXT = {"allow_interspersed_args": False}
 Format = StrEnum("Format", ["text", "json", "markdown", "csv", "latex"])
 ClockMode = StrEnum("ClockMode", ["base", "boost", "force-boost", "none"])
 CacheMode = StrEnum("CacheMode", ["all", "none"])
 Switch = StrEnum("Switch", ["on", "off", "yes", "no"])
-Count = Annotated[int | None, Option(metavar="N", min=0, help="Passed on to ncu.")]
-Ranges = Annotated[list[str] | None, Option(metavar="RANGE", help="Passed on to ncu.")]
+PASSED_ON = "Passed on to ncu."
+Ranges = Annotated[list[str] | None, Option(metavar="RANGE", help=PASSED_ON)]
 
 
 @contextmanager
 def _ending_gently() -> Iterator[None]:
     """Treat a cancelled job or a closed terminal as Ctrl-C, so that ncu is not left running."""
-    numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    numbers = [getattr(signal, name) for name in ENDING_SIGNALS if hasattr(signal, name)]
     # A signal that is ignored, as under nohup, stays ignored.
     handled = [number for number in numbers if signal.getsignal(number) == signal.SIG_DFL]
     for number in handled:
@@ -67,11 +68,11 @@ def measure(
         list[str] | None,
         Option(metavar="NAME", help="Only these kernels: a name, a wildcard or regex:EXPR."),
     ] = None,
-    launch_skip: Count = None,
-    launch_count: Count = None,
+    launch_skip: Annotated[int | None, Option(metavar="N", min=0, help=PASSED_ON)] = None,
+    launch_count: Annotated[int | None, Option(metavar="N", min=1, help=PASSED_ON)] = None,
     nvtx_include: Ranges = None,
     nvtx_exclude: Ranges = None,
-    profile_from_start: Annotated[Switch | None, Option(help="Passed on to ncu.")] = None,
+    profile_from_start: Annotated[Switch | None, Option(help=PASSED_ON)] = None,
     clock_control: Annotated[
         ClockMode | None, Option(help="[default: base, or none if the GPU cannot be locked]")
     ] = None,

@@ -1,6 +1,7 @@
 """The flags and keywords that override a config."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, TypedDict
@@ -37,7 +38,9 @@ def as_list(names: Names | None) -> list[str]:
 
 
 def comma_separated(names: Names | None) -> list[str]:
-    return [part.strip() for name in as_list(names) for part in name.split(",") if part.strip()]
+    """Split at commas, but for the one in a label such as "L2 Hit Rate, own reads"."""
+    parts = (part for name in as_list(names) for part in re.split(r",(?! own )", name))
+    return [part.strip() for part in parts if part.strip()]
 
 
 def one_of(name: str, value: str | None, choices: Sequence[str]) -> str | None:

@@ -43,8 +43,8 @@ def run_measurement(
     watcher: Watcher | None,
 ) -> Measurement:
     """Measure each program into its subfolder. The result has no verdicts yet."""
-    if runs < 1 or not (timeout is None or 0 < timeout < math.inf):
-        raise UserError("runs and timeout must be positive numbers")
+    if not isinstance(runs, int) or runs < 1 or not (timeout is None or 0 < timeout < math.inf):
+        raise UserError("runs must be a whole number from 1, and timeout a positive number")
     wanted, folder = wanted_metrics(metrics), choose_folder(output)
     ncu, notes = _ncu_for_dry_run(ncu_path) if is_dry_run else (find_ncu(ncu_path), [])
     options.require_support(ncu)

@@ -57,8 +57,10 @@ def _kernel_filter(patterns: Sequence[str]) -> str:
     def as_regex(pattern: str) -> str:
         if pattern.startswith("regex:"):
             return pattern.removeprefix("regex:")
-        escaped = re.escape(function_name(pattern))
-        return "^" + escaped.replace(r"\*", ".*").replace(r"\?", ".") + "$"
+        name = function_name(pattern) if re.search(r"[<(:]", pattern) else pattern
+        wildcards = {"*": ".*", "?": ".", "[!": "[^", "[": "[", "]": "]", "-": "-"}
+        pieces = re.findall(r"\[!|.", name)
+        return "^" + "".join(wildcards.get(piece) or re.escape(piece) for piece in pieces) + "$"
 
     return "regex:" + "|".join(map(as_regex, patterns))
 

@@ -2,6 +2,7 @@
 
 import re
 from collections import deque
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -11,20 +12,19 @@ from ncucheck.base.formatting import first_few, show
 from ncucheck.config.config import Config
 from ncucheck.inputs.reading import read_all
 from ncucheck.measuring.processes import Ending
-from ncucheck.model.profile import Profile
+from ncucheck.model.profile import Mask, Profile
 from ncucheck.nsight.failures import CAUSES, DRIVER_HEADING, NO_KERNELS, known_failure
 from ncucheck.nsight.kernel_names import short_kernel
 from ncucheck.nsight.recipes import OWN_RATE
 from ncucheck.quantities import Quantities
+from ncucheck.reruns.measurement_plan import expanded
 
 MESSAGE = re.compile(r"==(ERROR|WARNING)== *(.*)")
 LISTED_KERNEL = re.compile(r"[0-9]+\. (\S.*)")
 PROGRAM_FAILED = re.compile(r"The application returned an error code \((-?[0-9]+)\)")
 NO_CUDA_CALL = "terminated before first instrumented API call"
 KERNELS_LISTED, MOST_MESSAGES = 20, 1000
-RESET_ADVICE = (
-    "ncu had to be killed, so the GPU's clocks may still be locked: run ncu --clock-control reset"
-)
+RESET_ADVICE = "the GPU's clocks may still be locked: run ncu --clock-control reset"
 
 
 class RunFailed(UserError):
@@ -42,7 +42,8 @@ class Interrupted(KeyboardInterrupt):
 class _Log:
     """ncu's messages. Bad options and a missing driver bypass its log file, so both are read."""
 
-    def __init__(self, log: Path, output: Path) -> None:
+    def __init__(self, log: Path, output: Path, has_report: bool) -> None:
+        self._has_started = has_report  # so what looks like ncu's in the output is the program's
         self.errors: deque[str] = deque(maxlen=MOST_MESSAGES)
         self.warnings: deque[str] = deque(maxlen=MOST_MESSAGES)
         self.kernels: list[str] = []
@@ -53,7 +54,7 @@ class _Log:
                     self._take(line, is_log=path == log)
 
     def _take(self, line: str, is_log: bool) -> None:
-        if message := MESSAGE.match(line):
+        if (is_log or not self._has_started) and (message := MESSAGE.match(line)):
             (self.errors if message[1] == "ERROR" else self.warnings).append(message[2])
         elif is_log and (kernel := LISTED_KERNEL.fullmatch(line)):
             self.kernels.append(kernel[1])
@@ -61,11 +62,9 @@ class _Log:
             self.last_output = line[:200]
 
 
-def _program_failure(log: _Log, status: int | str | None, output: Path) -> RunFailed:
+def _program_failure(log: _Log, status: int | str, output: Path, who: str) -> RunFailed:
     said = f', and its last line was "{log.last_output}"' if log.last_output else ""
-    return RunFailed(
-        f"the program failed with exit status {status}{said}; its output is in {output}"
-    )
+    return RunFailed(f"{who} failed with exit status {status}{said}; its output is in {output}")
 
 
 def _logged_failure(log: _Log, status: int | None, output: Path, filters: str) -> RunFailed | None:
@@ -75,21 +74,28 @@ def _logged_failure(log: _Log, status: int | None, output: Path, filters: str) -
         return RunFailed(CAUSES[mark], mark)
     for text in log.errors:
         if failed := PROGRAM_FAILED.search(text):
-            return _program_failure(log, failed[1], output)
+            return _program_failure(log, failed[1], output, "the program")
         if text and not DRIVER_HEADING.fullmatch(text) and NO_CUDA_CALL not in text:
-            return RunFailed(f"ncu failed: {text[:300].rstrip('.')}")
+            return RunFailed(
+                f"ncu failed: {text[:300].rstrip('.')}; check that the program runs without ncu"
+            )
+    if status and status < 0:
+        return RunFailed(f"ncu was ended by signal {-status}; {RESET_ADVICE}")
     if status:
-        return _program_failure(log, status, output)
+        return _program_failure(log, status, output, "ncu or the program")
     if mark == NO_KERNELS and (filters or log.kernels):
         launched = f"; the program launches {first_few(log.kernels, KERNELS_LISTED)}"
         return RunFailed(f"no launch matched {filters}{launched if log.kernels else ''}", mark)
     if mark:
-        return RunFailed("the program launched no kernel; check that it uses the GPU", mark)
+        return RunFailed(
+            "the program launched no kernel; check that it uses the GPU and needs no input",
+            mark,
+        )
     return RunFailed("ncu reported a driver error, and not its cause") if log.errors else None
 
 
 def raise_if_stopped(ending: Ending, timeout: float | None) -> None:
-    advice = f"; {RESET_ADVICE}" if ending.was_killed else ""
+    advice = f"; ncu had to be killed, so {RESET_ADVICE}" if ending.was_killed else ""
     if ending.was_interrupted:
         raise Interrupted(f"interrupted{advice}")
     if ending.status is None:
@@ -103,7 +109,7 @@ def profile_of(
     status: int | None, report: Path, log: Path, output: Path, filters: str = ""
 ) -> Profile:
     """Read a finished run's report, or raise RunFailed. `filters` are its launch filters."""
-    if failure := _logged_failure(_Log(log, output), status, output, filters):
+    if failure := _logged_failure(_Log(log, output, report.is_file()), status, output, filters):
         raise failure
     if not report.is_file():
         raise RunFailed("ncu wrote no report, and logged no cause")
@@ -120,7 +126,21 @@ def profile_of(
     return q.profile
 
 
+def _has_values(profile: Profile, metric: str) -> Mask:
+    column = profile.columns.get(metric)
+    return np.zeros(1, bool) if column is None else np.isfinite(profile.cells.values[:, column])
+
+
 def has_own_rate(profile: Profile) -> bool:
-    """Say whether ncu gave a number for the one-pass L2 hit rate, and not n/a."""
-    column = profile.columns.get(OWN_RATE.metrics[0])
-    return column is not None and bool(np.isfinite(profile.cells.values[:, column]).any())
+    """Say whether ncu gave each launch the one-pass L2 hit rate, and not n/a."""
+    return bool(_has_values(profile, OWN_RATE.metrics[0]).all())
+
+
+def require_values(profile: Profile, metrics: Sequence[str]) -> None:
+    """ncu does not refuse a metric that it does not know, but gives n/a."""
+    for metric in metrics:
+        if not _has_values(profile, expanded(metric, list(profile.columns))[0]).any():
+            raise RunFailed(
+                f"ncu gave no value for {metric} in {profile.path}; "
+                "ncu --query-metrics lists the metrics of this GPU"
+            )

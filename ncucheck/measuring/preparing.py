@@ -1,6 +1,7 @@
 """Checks what a user asked to measure, before anything runs, and makes the folder."""
 
 import os
+import re
 import shlex
 import shutil
 import time
@@ -10,22 +11,27 @@ from pathlib import Path
 
 from ncucheck.base.errors import ErrorCode, UserError
 
-Program = str | Sequence[str | os.PathLike[str]]
-SHELL_WORDS = {"|", "||", "&", "&&", ";", "<", ">", ">>", "2>", "2>&1"}
+Word = str | os.PathLike[str]
+Program = Word | Sequence[Word]
+QUOTED = re.compile(r"""\\.|'[^']*'|"(?:[^"\\]|\\.)*\"""")
+SHELL_OPERATOR = re.compile(r"[|&;<>]+")
 
 
 def _words(program: Program, what: str) -> list[str]:
     if not isinstance(program, str):
-        return [os.fspath(word) for word in program]
+        given = [program] if isinstance(program, os.PathLike) else list(program)
+        if given and isinstance(given[0], os.PathLike):  # a Path drops its ./
+            given[0] = Path(given[0]).absolute()
+        return list(map(str, given))
     # A backslash is a path separator on Windows.
     text = program.replace("\\", "\\\\") if os.name == "nt" else program
     try:
         words = shlex.split(text)
     except ValueError as error:
         raise UserError(f"{what} cannot be split into words: {str(error).lower()}") from None
-    if operators := SHELL_WORDS.intersection(text.split()).intersection(words):
+    if operator := SHELL_OPERATOR.search(QUOTED.sub("", text)):
         raise UserError(
-            f"{what} has {min(operators)}, but no shell runs it; put the command in a script"
+            f"{what} has {operator[0]}, but no shell runs it; quote that, or use a script"
         )
     return words
 
@@ -67,6 +73,8 @@ def choose_folder(given: str | os.PathLike[str] | None) -> Path:
         names = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
         return Path(next(name for name in names if not os.path.lexists(name)))
     folder = Path(given)
+    if str(folder) == "-":
+        raise UserError("-o takes a new folder; the table always goes to standard output")
     if os.path.lexists(folder) and not (folder.is_dir() and not any(folder.iterdir())):
         raise UserError(
             f"{folder} exists already, and a measurement never overwrites; name a new folder",

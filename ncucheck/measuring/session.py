@@ -16,6 +16,7 @@ from ncucheck.measuring.outcomes import (
     has_own_rate,
     profile_of,
     raise_if_stopped,
+    require_values,
 )
 from ncucheck.measuring.processes import run_process
 from ncucheck.model.measurement import PlannedCommand
@@ -71,7 +72,7 @@ class Session:
         """Plan the later parts for each GPU, with and without the own L2 rate."""
         wanted, is_recent = self.subjects[0].record.metrics, self.ncu.version >= OWN_RATE_SINCE
         gpus = ((cc, is_recent and cc >= OWN_RATE_FROM) for cc in scheduled_architectures())
-        return {gpu: later_parts(wanted, *gpu) for gpu in gpus}
+        return {(cc, has_rate): later_parts(wanted, {cc}, has_rate) for cc, has_rate in gpus}
 
     def announcement(self) -> str:
         plans = self._possible_parts().values()
@@ -94,7 +95,9 @@ class Session:
                 gpus_of.setdefault((number, tuple(part.metrics), part.is_one_pass), []).append(cc)
         for run in range(1, self.runs + 1):
             for subject in self.subjects:
-                first = self._recorded(subject, run, 1, first_part(self.ncu.version))
+                first = self._recorded(
+                    subject, run, 1, first_part(subject.record.metrics, self.ncu.version)
+                )
                 yield PlannedCommand(first.arguments)
             for (number, metrics, is_one_pass), ccs in sorted(gpus_of.items()):
                 is_everywhere = ccs == scheduled_architectures()
@@ -108,7 +111,7 @@ class Session:
     def measure(self) -> None:
         """Make every run. The records always say what has happened so far."""
         for subject in self.subjects:
-            subject.parts = [first_part(self.ncu.version)]
+            subject.parts = [first_part(subject.record.metrics, self.ncu.version)]
             subject.save(UNFINISHED, self.notes)
         try:
             self._run_all()
@@ -129,21 +132,24 @@ class Session:
                     if self.watcher:
                         total = self.runs * sum(len(other.parts) for other in self.subjects)
                         self.watcher.advance(done, total)
-                    self._join(subject, self._run_at_any_clock(subject, run, number))
+                    q = self._run_at_any_clock(subject, run, number)
+                    self._join(subject, subject.parts[number - 1], q)
                     done += 1
                 number += 1
         if self.watcher:
             self.watcher.advance(done, done)
 
-    def _join(self, subject: Subject, q: Quantities) -> None:
+    def _join(self, subject: Subject, part: PlannedPart, q: Quantities) -> None:
+        require_values(q.profile, [m for m in subject.record.metrics if m in part.metrics])
         if any(launch.settings.lock_failed for launch in q.launches):
             self._note("ncu asked for a clock lock, but some launches ran without it.")
+        if part.is_one_pass and (q["passes"] > 1).any():
+            self._note("This GPU took several passes for metrics that should take one.")
         if subject.first:
             partner_rows(subject.first, q)
-            return
-        subject.first = q
-        cc = float(q["cc"][0])
-        subject.parts += later_parts(subject.record.metrics, cc, has_own_rate(q.profile))
+        else:
+            subject.first, ccs = q, set(q["cc"].tolist())
+            subject.parts += later_parts(subject.record.metrics, ccs, has_own_rate(q.profile))
 
     def _note(self, sentence: str) -> None:
         if sentence not in self.notes:

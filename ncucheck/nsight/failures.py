@@ -37,6 +37,14 @@ CAUSES = {
         "this ncu does not support the GPU, or the mode that it is in; ncu --list-chips lists "
         "the GPUs, and Volta needs ncu 2025.2 or earlier"
     ),
+    "Failed to access the following": (
+        "ncu may not read some counters, as on a shared MIG instance; ask only for those of the "
+        "SMs, such as occupancy and instructions"
+    ),
+    "Failed to save memory for replay": (
+        "the GPU's memory is too full for kernel replay; use application replay, "
+        "or metrics that take one pass"
+    ),
     "Failed to open/create lock file": (
         "ncu's lock file belongs to another user; set TMPDIR to a folder of your own"
     ),

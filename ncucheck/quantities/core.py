@@ -20,6 +20,7 @@ from ncucheck.quantities.groups import Groups
 # One entry a launch. Missing is nan, or "" for the unit "text". The unit "flag" is 1 or 0.
 Values = NDArray[Any]
 Family = Callable[[str], object]
+DEVICE_NUMBERS = ("launch__device_id", "device__attribute_device_index")
 
 
 class Read(NamedTuple):
@@ -247,7 +248,7 @@ class Quantities:
 
     @cached_property
     def devices(self) -> Groups:
-        ids = np.fmax(self.metric("launch__device_id"), -1).tolist()
+        ids = np.fmax(self.metric(*DEVICE_NUMBERS), -1).tolist()
         headings = ((launch.device, str(launch.cc)) for launch in self.launches)
         return Groups(zip(headings, ids, self["gpu"].tolist(), strict=True))
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from ncucheck.model.profile import Floats, Indexes, Mask
 from ncucheck.quantities.core import (
+    DEVICE_NUMBERS,
     Quantities,
     first_known,
     from_metrics,
@@ -78,7 +79,8 @@ def gpu_of_each(q: Quantities) -> list[str]:
     """Each launch's GPU as the file numbers or names it; "" where the file has only one."""
     if q.devices.count == 1:
         return [""] * q.count
-    known_as = zip(q.launches, q["launch__device_id"].tolist(), q["device"].tolist(), strict=True)
+    numbers = q.metric(*DEVICE_NUMBERS)
+    known_as = zip(q.launches, numbers.tolist(), q["device"].tolist(), strict=True)
     return [f"{n:.0f}" if n >= 0 else launch.device or name for launch, n, name in known_as]
 
 
@@ -108,6 +110,20 @@ def _time_bands(q: Quantities, groups: Groups) -> Indexes:
     return np.where(only_clock & known(q["cycles"]), 0, bands)
 
 
+def _bands_by_order(q: Quantities, groups: Groups, in_run: Groups, pooled: Indexes) -> Indexes:
+    """Cut by each launch's shortest time in any run, so that a stall makes no workload of its own.
+
+    That needs as many launches in every run. Other groups keep the `pooled` bands.
+    """
+    order = np.empty(q.count, np.intp)
+    for rows in in_run.rows:
+        order[rows] = range(len(rows))
+    times = groups.split_by(order).lowest(q["duration"]) + TIME.slack
+    counts = in_run.total(np.ones(q.count))
+    is_alike = groups.lowest(counts) == groups.highest(counts)
+    return np.where(is_alike, _bands(groups, times, times, _time_gap(q)), pooled)
+
+
 def find_workloads(q: Quantities, runs: Indexes | None = None) -> Groups:
     """`runs` numbers each launch's run, where the profile holds several runs of one program."""
     with quietly():
@@ -120,7 +136,10 @@ def find_workloads(q: Quantities, runs: Indexes | None = None) -> Groups:
             in_run = groups.split_by(runs)
             own = _time_bands(q, in_run)
             last = in_run.highest(own)
-            bands = np.where(groups.lowest(last) == groups.highest(last), own, bands)
+            do_agree = groups.lowest(last) == groups.highest(last)
+            if not do_agree.all():
+                bands = _bands_by_order(q, groups, in_run, bands)
+            bands = np.where(do_agree, own, bands)
         return groups.split_by(bands)
 
 

@@ -67,6 +67,9 @@ def with_answers(findings: Sequence[Finding], one_pass: Sequence[Quantities]) ->
     """Where another file holds what a finding asks to measure again, say so in place of asking."""
     if not (one_pass and any(finding.requests for finding in findings)):
         return list(findings)
+    # The reports of one measurement are no reruns of each other.
+    profiles = (q.profile for q in one_pass)
+    origins = {p.path: p.membership.folder if p.membership else p.path for p in profiles}
     by_kernel: dict[str, list[_Measured]] = {}
     for q in one_pass:
         for rows in find_workloads(q).rows:
@@ -78,7 +81,8 @@ def with_answers(findings: Sequence[Finding], one_pass: Sequence[Quantities]) ->
         if not (request.alone and request.work):
             return None
         asked = request.work
-        others = [m for m in by_kernel.get(asked.kernel, ()) if m.q.profile.path != path]
+        namesakes = by_kernel.get(asked.kernel, ())
+        others = [m for m in namesakes if origins[m.q.profile.path] != origins.get(path)]
         for measured in sorted(others, key=lambda other: gap_between(asked, other.work)):
             values = _values(request, measured)
             if values and gap_between(asked, measured.work) <= SAME_WORK_RATIO:

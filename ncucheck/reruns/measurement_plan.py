@@ -58,14 +58,21 @@ def expanded(metric: str, names: Sequence[str]) -> list[str]:
     return suffixed or [metric]
 
 
-def first_part(ncu_version: str) -> PlannedPart:
-    own_rate = OWN_RATE.metrics if ncu_version >= OWN_RATE_SINCE else ()
-    return PlannedPart([*own_rate, *FIRST_METRICS], is_one_pass=True)
+def first_part(wanted: Sequence[str], ncu_version: str) -> PlannedPart:
+    """`wanted` is empty for the default metrics."""
+    asked: set[Recipe | None] = {recipes.INSTRUCTIONS, recipes.CLOCK}  # they show the same work
+    for metric in wanted or DEFAULT_METRICS:
+        if metric in OWN_RATES:
+            asked |= {recipes.REQUEST_RATE, OWN_RATE if ncu_version >= OWN_RATE_SINCE else None}
+        asked.add(recipes.BANDWIDTH if metric == recipes.DRAM_TRAFFIC else recipe_for(metric))
+    metrics = one_pass_list(recipe for recipe in (OWN_RATE, *FIRST_RECIPES) if recipe in asked)
+    traffic = [recipes.DRAM_TRAFFIC] if recipes.BANDWIDTH in asked else []
+    return PlannedPart(metrics + traffic, is_one_pass=True)
 
 
-def later_parts(wanted: Sequence[str], cc: float, has_own_rate: bool) -> list[PlannedPart]:
-    """Plan the rest, from what the first report showed. `wanted` is empty for the default."""
-    schedule = schedule_for({cc})
+def later_parts(wanted: Sequence[str], ccs: set[float], has_own_rate: bool) -> list[PlannedPart]:
+    """Plan the rest, from what the first report showed."""
+    schedule = schedule_for(ccs)
     lacking = [m for m in wanted or DEFAULT_METRICS if m not in (*FIRST_METRICS, *OWN_RATE.metrics)]
     one_pass: list[Recipe] = []
     replayed, unscheduled = [], []

@@ -6,22 +6,16 @@ import numpy as np
 
 from ncucheck.base.errors import ErrorCode, InputError
 from ncucheck.base.formatting import counted, show
-from ncucheck.model.profile import Indexes, Mask, Shape
+from ncucheck.model.profile import Floats, Indexes, Shape
 from ncucheck.model.result import MINOR_SHARE
 from ncucheck.nsight.kernel_names import short_kernel
 from ncucheck.quantities import Quantities
 from ncucheck.quantities.core import quietly
-from ncucheck.quantities.groups import Groups
-from ncucheck.quantities.workloads import (
-    TIME,
-    TIME_GAP_IF_COUNTED,
-    find_workloads,
-    gpu_of_each,
-    shares_of_time,
-)
+from ncucheck.quantities.workloads import TIME, gpu_of_each, shapes
 
 Key = tuple[str, Shape | None, Shape | None, str]  # the kernel, its grid and block, and its GPU
-REMEDY = "make the program do the same work each time, or measure only the part that does"
+MOST_GAP = 1.5  # between the times of a kernel's launches in two runs
+REMEDY = "keep other work off the GPU, and measure only what the program does alike in every run"
 
 
 def _keys(q: Quantities) -> list[Key]:
@@ -53,32 +47,22 @@ def _partners(first: Quantities, other: Quantities) -> Indexes:
 def partner_rows(first: Quantities, other: Quantities) -> Indexes:
     """Give each launch of the other run its row in the first, by kernel, shape and order."""
     partners = _partners(first, other)
-    rows_in_other = np.argsort(partners)
-    workloads = find_workloads(first)
+    rows_in_other, groups = np.argsort(partners), shapes(first)
 
-    def are_apart(name: str, slack: float) -> tuple[Mask, Mask]:
-        """Find the workloads whose medians differ widely, and those that lack the value."""
-        values = first[name], other[name][rows_in_other]
-        ours, theirs = (workloads.medians(side) + slack for side in values)
-        ratio = np.maximum(ours / theirs, theirs / ours)
-        return ratio > TIME_GAP_IF_COUNTED, np.isnan(ratio)
+    def totals(name: str, slack: float = 0) -> tuple[Floats, Floats]:
+        """Add up the lesser of each two partners, and the greater."""
+        pair = first[name] + slack, other[name][rows_in_other] + slack
+        return groups.sums(np.minimum(*pair)), groups.sums(np.maximum(*pair))
 
     with quietly():
-        is_apart, _ = are_apart("duration", TIME.slack)
+        (shorter, longer), (fewer, more) = totals("duration", TIME.slack), totals("cycles")
         # The same cycles in another time show another clock, and not other work.
-        is_apart &= np.logical_or(*are_apart("cycles", 0))
-    codes = workloads.codes[partners]
-    in_other = Groups(codes.tolist())
-    shares = shares_of_time(first, workloads)
-    shares[codes[in_other.firsts]] = np.fmax(
-        shares[codes[in_other.firsts]], shares_of_time(other, in_other)
-    )
-    for number in np.flatnonzero(is_apart & (shares >= MINOR_SHARE)).tolist():
-        rows = workloads.rows[number]
-        here, there = (
-            show(float(np.median(times)), "time")
-            for times in (other["duration"][rows_in_other[rows]], first["duration"][rows])
-        )
-        kernel = short_kernel(first.launches[rows[0]].kernel)
-        raise _disagreement(first, other, f"{kernel} takes {here} here and {there}")
+        is_apart = (longer > MOST_GAP * shorter) & ~(more <= MOST_GAP * fewer)
+        times = totals("duration")[1]
+    for number in np.flatnonzero(is_apart & (times >= MINOR_SHARE * times.sum())).tolist():
+        here, there = other["duration"][rows_in_other], first["duration"]
+        row = max(groups.rows[number], key=lambda row: abs(here[row] - there[row]))
+        kernel = short_kernel(first.launches[row].kernel)
+        gap = f"{show(here[row], 'time')} here and {show(there[row], 'time')}"
+        raise _disagreement(first, other, f"a launch of {kernel} takes {gap}")
     return partners

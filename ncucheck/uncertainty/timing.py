@@ -7,7 +7,7 @@ times faster than numpy.
 import math
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
-from statistics import fmean, stdev
+from statistics import fmean, median, stdev
 from typing import NamedTuple
 
 import numpy as np
@@ -31,7 +31,7 @@ class Sample(NamedTuple):
     rows: list[int]  # in file order
     counts: list[float]  # the launches taken from each row, where a summary's row has many
     launches: float  # in one run
-    mean: float  # ns a launch
+    mean: float  # ns a launch, in the median run
 
     @property
     def total(self) -> float:
@@ -65,7 +65,10 @@ class Timings:
     def sample(self, rows: list[int]) -> Sample:
         counts = [self._counts[row] for row in rows]
         mean = weighted_mean(self.times, rows, counts)
-        return Sample(rows, counts, sum(counts) / self.runs.count, mean)
+        sample = Sample(rows, counts, sum(counts) / self.runs.count, mean)
+        # One stalled run must not make the other side look fast.
+        is_repeated = self.runs.count > 2 and not math.isnan(mean)
+        return sample._replace(mean=median(self.run_means(sample))) if is_repeated else sample
 
     def is_summary(self, rows: list[int]) -> bool:
         return any(self._counts[row] > 1 for row in rows)

@@ -7,10 +7,9 @@ from ncucheck.base.errors import ErrorCode, InputError, UserError, collecting, d
 from ncucheck.checking.assessment import quantities_of
 from ncucheck.config.config import Config
 from ncucheck.model.files import FileResult, Inputs
-from ncucheck.model.verdicts import OWN_RATES, ProfileVerdicts, Verdicts
+from ncucheck.model.verdicts import ProfileVerdicts, Verdicts
 from ncucheck.nsight.kernel_names import kernel_matches
 from ncucheck.quantities import Quantities
-from ncucheck.reruns.measurement_plan import expanded
 from ncucheck.uncertainty.runs import Runs
 from ncucheck.verdicts.applicable_findings import ApplicableFindings
 from ncucheck.verdicts.headlines import numeric_metrics, picked_metrics
@@ -31,23 +30,13 @@ def _judged_together(
     return list(groups.values())
 
 
-def _unmet(group: list[Quantities], picked: list[str], config: Config) -> dict[str, InputError]:
-    """Find the files that lack a metric which they must have.
-
-    A measurement must have what it was made for, in any part. Under --strict, every file must have
-    what was picked.
-    """
-    required = picked if config.fail_on in ("warning", "note") else []
-    membership = group[0].profile.membership
-    if membership and not picked:
-        required = [metric for metric in membership.metrics if metric not in OWN_RATES]
+def _unmet(group: list[Quantities], picked: list[str]) -> dict[str, InputError]:
+    """Find the files that lack a metric. A measurement may have it in any part."""
     errors = {}
-    for files in [group] if membership else [[q] for q in group]:
-        names = [name for q in files for name in numeric_metrics(q)] if required else []
-        if lacking := [metric for metric in required if expanded(metric, names)[0] not in names]:
+    for files in [group] if group[0].profile.membership else [[q] for q in group]:
+        names = [name for q in files for name in numeric_metrics(q)]
+        if lacking := [metric for metric in picked if metric not in names]:
             cause = f"it lacks {lacking[0]}, which was asked for{did_you_mean(lacking[0], names)}"
-            if membership:
-                cause = f"ncu gave no value for {lacking[0]}; ncu --query-metrics lists the GPU's"
             errors[files[0].profile.path] = InputError(cause, code=ErrorCode.MISSING_METRIC)
     return errors
 
@@ -99,7 +88,8 @@ def verdicts_on(
                 findings = ApplicableFindings(runs.q, rules) if runs.count > 1 else group[0]
                 wanted = with_stand_in(picked, runs.q)
                 judged.append((judge(runs, findings, wanted, kernels), runs.q))
-        errors = _unmet(each, picked, config) | errors
+        if config.fail_on in ("warning", "note"):
+            errors = _unmet(each, picked) | errors
     excluded = {findings.q.profile.path: int((~findings.q.included).sum()) for findings in read}
     files = [
         replace(file, excluded_launches=excluded.get(file.path, 0))

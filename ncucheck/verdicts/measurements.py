@@ -22,8 +22,9 @@ from ncucheck.model.verdicts import (
     metric_label,
 )
 from ncucheck.quantities import Quantities
-from ncucheck.quantities.core import is_absent
+from ncucheck.quantities.core import is_absent, known
 from ncucheck.quantities.groups import Groups
+from ncucheck.quantities.memory.one_pass_rates import OWN_RATE
 from ncucheck.reruns.measurement_plan import DEFAULT_METRICS, expanded
 from ncucheck.uncertainty.joining import partner_rows
 from ncucheck.uncertainty.runs import Runs
@@ -36,6 +37,7 @@ class _JudgedPart:
     def __init__(self, runs: Runs, numbers: Indexes, rules: Collection[Rule]) -> None:
         """`numbers` gives each launch the number of its workload in the first part."""
         self.runs, self._numbers = runs, numbers
+        self._rows = {int(numbers[rows[0]]): rows for rows in runs.workloads.rows}
         self._findings = ApplicableFindings(runs.q, rules)
         self.names = numeric_metrics(runs.q)
         passes = runs.q["passes"]
@@ -48,11 +50,22 @@ class _JudgedPart:
         start = self.runs.starts[self.runs.paths.index(workload.path)]
         return int(self._numbers[start + workload.launch_indexes[0]])
 
-    def marked(self, verdict: Verdict) -> Verdict:
-        if self.passes is None or self.passes == 1:
-            return verdict
-        words = f"Collected apart, since it takes {self.passes} passes"
-        return verdict._replace(grounds=(*verdict.grounds, Reason("note", words, words)))
+    def marked(self, verdict: Verdict, number: int) -> Verdict:
+        """Add what the user should know of how a workload's value was collected."""
+        q, grounds = self.runs.q, verdict.grounds
+        if verdict.metric not in self.names:
+            words = f"ncu gave no value for {metric_label(verdict.metric)}"
+            return verdict._replace(grounds=(Reason(verdict.verdict, words, words),))
+        if self.passes and self.passes > 1:
+            words = f"Collected in {self.passes} passes, not in one"
+            grounds += (Reason("note", words, words),)
+        has_value = known(q[verdict.metric][self._rows[number]])
+        if has_value.any() and not has_value.all() and verdict.verdict != "invalid":
+            extent = f"{has_value.sum():,} of {len(has_value):,} launches have one"
+            words = "Some launches have no usable value"
+            grounds = (Reason("caution", words, words, extent=extent), *grounds)
+            verdict = verdict._replace(verdict="caution")
+        return verdict._replace(grounds=grounds)
 
 
 def _parts(reports: Sequence[Quantities], rules: Collection[Rule]) -> list[_JudgedPart]:
@@ -80,11 +93,14 @@ def _parts(reports: Sequence[Quantities], rules: Collection[Rule]) -> list[_Judg
 def _asked_for(reports: Sequence[Quantities], parts: Sequence[_JudgedPart]) -> list[str]:
     """List the metrics that the measurement was made for, with each own L2 rate that it has."""
     names = [name for part in parts for name in part.names]
-    membership = reports[0].profile.membership
+    q, membership = parts[0].runs.q, reports[0].profile.membership
     metrics = []
     for metric in (membership and membership.metrics) or DEFAULT_METRICS:
         rates = [rate for rate in OWN_RATES if rate in names] if metric in OWN_RATES else []
         metrics += rates or expanded(metric, names)
+        # No rate is made of an impossible one, which must then be shown as ncu gave it.
+        if metric in OWN_RATES and (known(q[OWN_RATE]) & ~known(q["one_pass_hit_rate"])).any():
+            metrics.append(OWN_RATE)
     return list(dict.fromkeys(metrics))
 
 
@@ -129,7 +145,7 @@ def judge_measurement(
         judged = rows if part is parts[0] else part.judge(own_metrics[part], kernels)
         for workload in judged.workloads:
             number = part.number_of(workload)
-            verdicts |= {(number, v.metric): part.marked(v) for v in workload.verdicts}
+            verdicts |= {(number, v.metric): part.marked(v, number) for v in workload.verdicts}
 
     def joined(workload: Workload) -> Workload:
         keys = ((parts[0].number_of(workload), metric) for metric in chosen)
@@ -138,7 +154,7 @@ def judge_measurement(
     apart = [
         f"Separate runs gave {listed(map(metric_label, own))}, in {part.passes} passes per launch."
         for part, own in own_metrics.items()
-        if own and (part.passes or 1) > 1
+        if own and (part.passes or 1) > 1 and part is not parts[0]
     ]
     membership = reports[0].profile.membership
     profile = replace(

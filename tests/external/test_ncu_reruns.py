@@ -168,7 +168,11 @@ def test_each_one_pass_part_of_a_measurement_takes_one_pass(cc):
     wanted = wanted_metrics(
         ["l2_tex_hit_rate", "gpu__dram_throughput.avg.pct_of_peak_sustained_elapsed"]
     )
-    parts = [first_part("2023.1"), first_part("2026.1"), *later_parts(wanted, float(cc), False)]
+    parts = [
+        first_part([], "2023.1"),
+        first_part([], "2026.1"),
+        *later_parts(wanted, {float(cc)}, False),
+    ]
     for chip in CHIPS[cc]:
         for part in (part for part in parts if part.is_one_pass):
             # ncu prints n/a for those that a chip lacks.

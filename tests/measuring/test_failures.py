@@ -49,6 +49,7 @@ def test_ncu_s_failures(cli, bench, gpu, words):
         ("--metric durration ./app", "did you mean 'Duration'?"),
         ("--max-slowdown 3 ./app", "need --before and --after"),
         ("--before ./app", "or two with --before and --after"),
+        ("-o - ./app", "-o takes a new folder"),
         ("-- @options", "does not start with a program"),
     ],
 )
@@ -59,9 +60,16 @@ def test_a_mistake_is_refused_before_anything_runs(cli, bench, args, words):
     assert not Path("m").exists()
 
 
-def test_a_pipe_is_not_passed_on_as_an_argument(bench):
+@pytest.mark.parametrize("command", ["./app | tee log", "./app >log", "./app 'a'; ./app"])
+def test_a_shell_s_operator_is_not_passed_on_as_an_argument(bench, command):
     with pytest.raises(ValueError, match="no shell runs it"):
-        ncucheck.measure(before="./app | tee log", after="./app")
+        ncucheck.measure(before=command, after="./app")
+
+
+def test_what_only_looks_like_a_failure(bench):
+    bench.program("app", "k 100", then="echo ==ERROR== my own message")
+    assert ncucheck.measure("""./app 'a|b' "c>d" """, runs=1).exit_code == 0
+    assert ncucheck.measure([Path("app"), 4096], runs=1).exit_code == 0
 
 
 def test_a_filter_that_matches_nothing_lists_the_kernels(cli, bench):
@@ -78,9 +86,15 @@ def test_a_failing_program_is_the_cause_even_with_a_report(cli, bench, launches)
 
 
 def test_a_metric_that_comes_back_empty_is_exit_2(cli, bench):
-    result = cli("measure", "--runs", 1, "--metric", "sm__no_such_thing.sum", "./app")
+    result = cli("measure", "--metric", "sm__no_such_thing.sum", "./app")
     assert result.status == 2
+    assert len(bench.calls) == 2
     assert "ncu gave no value for sm__no_such_thing.sum" in result.err
+
+
+def test_an_ncu_that_is_killed_is_not_the_program_s_fault(cli, bench):
+    bench.program("app", then="kill -9 $PPID")
+    assert "ncu was ended by signal 9; the GPU's clocks may" in cli("measure", "./app").err
 
 
 def test_a_gpu_that_cannot_be_locked_runs_unlocked_and_says_so(cli, bench):
@@ -102,7 +116,10 @@ def test_a_lock_that_the_user_chose_is_not_given_up(cli, bench):
     ("launches", "words"),
     [
         ([["softmax", 400], ["scale", 100]], "has 1 launch here and 2 in m/run1-part1"),
-        ([["softmax", 900], ["softmax", 900], ["scale", 100]], "takes 904 us here and 401 us"),
+        (
+            [["softmax", 900], ["softmax", 900], ["scale", 100]],
+            "a launch of softmax takes 904 us here and 401 us",
+        ),
     ],
 )
 def test_runs_that_disagree_stop_it_and_the_finished_ones_are_kept(cli, bench, launches, words):

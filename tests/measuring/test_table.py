@@ -75,11 +75,11 @@ def test_with_atomics_the_rate_of_requests_is_shown_too(bench):
 
 def test_a_metric_of_several_passes_is_collected_apart_and_marked(cli, bench):
     result = cli("measure", "--runs", 1, "--metric", "l2 hit rate", "-o", "m", "./app")
-    assert "\N{SECTION SIGN} Collected apart, in 2 passes: L2 Hit Rate." in result.out
+    assert "\N{SECTION SIGN} Collected in 2 passes, not in one: L2 Hit Rate." in result.out
     assert [L2_RATE in metrics for metrics in bench.values_of("--metrics")] == [False, True]
     verdicts = by_metric(ncucheck.verdict("m").workloads[0])
     assert list(verdicts) == [DURATION, L2_RATE, OWN]
-    assert "Collected apart, since it takes 2 passes" in verdicts[L2_RATE].notes
+    assert "Collected in 2 passes, not in one" in verdicts[L2_RATE].notes
 
 
 def test_warm_caches_need_application_replay_for_several_passes(bench):
@@ -171,3 +171,27 @@ def test_two_programs_run_in_turn_and_end_in_the_gate(cli, bench):
     assert result.status == 1
     assert result.out.startswith("Slower: 0.91")
     assert [call[-2] for call in bench.calls] == ["./app", "./new"] * 3
+
+
+@pytest.mark.parametrize("call", [1, 2, 3])
+def test_a_stalled_launch_is_no_workload_and_hides_no_slowdown(bench, call):
+    bench.program("app", *["k 400"] * 10)
+    bench.program("new", *["k 430"] * 10)
+    bench.gpu(**{f"call_{2 * call - 1}": {"launches": [["k", 400]] * 9 + [["k", 1800]]}})
+    result = ncucheck.measure(before="./app", after="./new", max_slowdown=3, output="m")
+    assert result.exit_code != 0
+    assert result.comparison.total.slowdown_percent == pytest.approx(7.5, abs=0.5)
+    assert [w.launches for w in ncucheck.verdict("m/before").workloads] == [30]
+
+
+def test_an_impossible_own_rate_is_shown_and_fails(cli, bench):
+    bench.gpu(call_2={"values": {A: 130.0}})
+    result = ncucheck.measure("./app", metrics="L2 Hit Rate, own traffic")
+    verdicts = by_metric(result.verdicts.workloads[0])
+    assert (verdicts[A].verdict, verdicts[OWN].verdict) == ("invalid", "caution")
+    assert result.exit_code == 1
+
+
+def test_a_label_with_a_comma(cli, bench):
+    assert cli("measure", "--runs", 1, "--metric", "L2 Hit Rate, own traffic", "./app").status == 0
+    assert "dram" not in bench.values_of("--metrics")[0]

@@ -170,7 +170,7 @@ class _Table:
             if len(one.paths) > 1
         ]
         legend += [
-            f"{APART} Collected apart, in {part.passes} passes: "
+            f"{APART} Collected in {part.passes} passes, not in one: "
             f"{listed(map(metric_label, part.metrics))}."
             for part in self._replayed
         ]
