@@ -1,6 +1,7 @@
 """`ncucheck roofline`."""
 
 import sys
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -18,6 +19,8 @@ from ncucheck.config.config import Config
 from ncucheck.config.protection import refuse_to_overwrite
 from ncucheck.reporters.html import plot_extra
 
+Work = StrEnum("Work", ["flops", "instructions", "integer"])
+
 
 @options.takes_config("tensor_type", *options.READING)
 def roofline(
@@ -30,9 +33,13 @@ def roofline(
     nvtx: Annotated[str | None, Option(metavar="NAME", help="Only launches in this range.")] = None,
     roofs: Annotated[Path | None, Option(help="More roofs, as JSON.")] = None,
     points: Annotated[Path | None, Option(help="Points for any device, as JSON.")] = None,
+    work: Annotated[
+        Work | None,
+        Option("--type", help="What to count.  [default: FLOPs, or else instructions]"),
+    ] = None,
     output_format: options.Plain = PlainFormat.text,
 ) -> None:
-    """Give each workload's FLOP/s and intensity, as a table or a chart."""
+    """Give each workload's rate of work and intensity, as a table or a chart."""
     from ncucheck.reporters.roofline.json import as_json
     from ncucheck.reporters.roofline.text import as_text, not_drawn
 
@@ -57,11 +64,14 @@ def roofline(
 
         refuse_to_overwrite([output], [roofs, points], config)
         protect_inputs([output], chart.files, config)
-        write_whole(output, roofline_file(chart, output.suffix.lower()))
+        write_whole(output, roofline_file(chart, output.suffix.lower(), work))
     if output_format == "json":
         sys.stdout.write(as_json(chart))
     elif is_drawn:
-        print(*map(printable, [*not_drawn(chart.workloads), f"Wrote {output}."]), sep="\n")
+        print(
+            *map(printable, [*not_drawn(chart.workloads), *chart.notes, f"Wrote {output}."]),
+            sep="\n",
+        )
     else:
-        sys.stdout.write(as_text(chart))
+        sys.stdout.write(as_text(chart, work))
     raise typer.Exit(chart.exit_code)

@@ -8,10 +8,16 @@ from ncucheck.model.files import FileResult, PassedOver
 from ncucheck.model.report import Remark
 from ncucheck.model.result import NOT_CHECKED, PASSED
 
+# The kinds of work that are not FLOPs. Each has axes of its own.
+INSTRUCTIONS, INTEGER, FLOPS = "instructions", "integer", "flops"
+
 
 @dataclass(frozen=True)
 class Point:
-    """One launch, at one precision and one level of memory."""
+    """One launch, at one precision and one level of memory.
+
+    For the precisions INSTRUCTIONS and INTEGER, the rates count those in place of FLOPs.
+    """
 
     path: str
     kernel: str
@@ -26,6 +32,9 @@ class Point:
     roof_gbps: float = math.nan
     bound: str = ""  # "compute", or the level whose roof is lowest for this launch
     headroom: float = math.nan  # to the lowest roof
+    is_bound: bool = False  # it is near that roof, and no other unit is far busier
+    busiest: str | None = None  # the unit with the highest throughput, where the file shows it
+    busiest_percent: float = math.nan
     nvtx: str = ""
     doubts: list[Remark] = field(default_factory=list)
     notes: list[Remark] = field(default_factory=list)
@@ -41,7 +50,14 @@ class Point:
         return self.roof_gbps * self.intensity
 
     @property
+    def work(self) -> str:
+        """What is counted: FLOPS, INSTRUCTIONS or INTEGER."""
+        return self.precision if self.precision in (INSTRUCTIONS, INTEGER) else FLOPS
+
+    @property
     def type_name(self) -> str:
+        if self.work != FLOPS:
+            return {INSTRUCTIONS: "Instructions", INTEGER: "Integer"}[self.work]
         if self.precision == "tensor":
             return f"Tensor {(self.tensor_type or '').upper()}".strip()
         return self.precision.upper()
@@ -55,14 +71,21 @@ class Workload:
     kernel: str
     launch_indexes: list[int]
     time_share: float
-    points: list[Point]  # the precision with the most work comes first
+    points: list[Point]  # FLOPs come first, and of those the precision with the most work
     not_drawn: str | None = None  # the reason
+    no_flops: str | None = None  # why it has no point for FLOPs
     gpu: str = ""
     name: str = field(default="", metadata=INTERNAL)  # short, and distinct within the roofline
     launches: int = field(default=1, metadata=INTERNAL)  # a summary's row stands for several
     nvtx: list[str] = field(default_factory=list, metadata=INTERNAL)
     sm_count: float = field(default=math.nan, metadata=INTERNAL)
     clock_mhz: float = field(default=math.nan, metadata=INTERNAL)
+
+    @property
+    def main_work(self) -> str:
+        """FLOPS, unless it has none that can be drawn."""
+        drawable = (point.work for point in self.points if 0 < point.intensity < math.inf)
+        return next(drawable, self.points[0].work if self.points else FLOPS)
 
     def by_precision(self) -> list[list[Point]]:
         groups: dict[str, list[Point]] = {}
@@ -122,6 +145,7 @@ class Roofline:
     steps: list[Step] = field(default_factory=list)
     points: list[Point] = field(default_factory=list)  # every launch's, if they were asked for
     omitted: list[str] = field(default_factory=list)  # for each file, what has no point, in words
+    notes: list[str] = field(default_factory=list)  # on flags that the files contradict
     files: list[FileResult] = field(default_factory=list)  # the unread ones too
     passed_over: list[PassedOver] = field(default_factory=list)
 

@@ -8,12 +8,13 @@ from pathlib import Path
 import numpy as np
 
 from ncucheck.base.errors import ErrorCode, InputError, UserError, collecting, naming
+from ncucheck.base.formatting import first_few
 from ncucheck.checking.assessment import quantities_of
 from ncucheck.config.config import Config
 from ncucheck.engine.rule import needs_of
 from ncucheck.model.files import Inputs
-from ncucheck.model.roofline import Point, Roof, Roofline, Workload
-from ncucheck.nsight.kernel_names import any_kernel_matches, distinct_names
+from ncucheck.model.roofline import FLOPS, INSTRUCTIONS, INTEGER, Point, Roof, Roofline, Workload
+from ncucheck.nsight.kernel_names import any_kernel_matches, distinct_names, short_kernel
 from ncucheck.quantities import Quantities
 from ncucheck.quantities.compute.tensor import IDLE_PIPE_PERCENT
 from ncucheck.quantities.core import quietly
@@ -27,8 +28,10 @@ from ncucheck.verdicts.applicable_findings import ApplicableFindings
 # Without the tensor pipe and the GPU, a matrix kernel would be drawn by its few FP32 instructions.
 LEAST_COUNTERS = (
     *("fp16_flops", "fp32_flops", "fp64_flops", "fp32_peak", "fp64_peak", "tensor_share"),
-    *("gpu", "sm_count", "dram_bandwidth", "dram_peak", "duration"),
+    *("gpu", "sm_count", "dram_bandwidth", "dram_peak", "duration", "instructions"),
 )
+ROOF_NAMES = {INSTRUCTIONS: "Issue limit"}
+WORK_ORDER = (FLOPS, INSTRUCTIONS, INTEGER)
 SAME_ROOF = 0.02  # roofs nearer than this are drawn as one
 
 
@@ -42,6 +45,18 @@ class Selection:
         return in_range and (not self.kernels or any_kernel_matches(kernel, self.kernels))
 
 
+def _why_no_flops(q: Quantities, row: int) -> str:
+    if q["tensor_type_is_ruled_out"][row] == 1:
+        return "the file rules out the stated type of its tensor work"
+    if q["tensor_busy"][row] > IDLE_PIPE_PERCENT:
+        return "its tensor work is not counted and cannot be estimated"
+    if q["total_flops"][row] == 0:
+        return "its counters show no floating-point or tensor work"
+    if q["counted_flops"][row] == 0:
+        return "it does no floating-point work of the types that were counted"
+    return "it has no FLOP counters"
+
+
 def _why_not_drawn(q: Quantities, row: int, points: list[Point]) -> str | None:
     if any(0 < point.intensity < math.inf for point in points):
         return None
@@ -51,13 +66,28 @@ def _why_not_drawn(q: Quantities, row: int, points: list[Point]) -> str | None:
         return "the launch failed"
     if not any(q[f"{level}_bandwidth"][row] >= 0 for level in LEVELS):
         return "it has no counter of memory traffic"
-    if q["tensor_busy"][row] > IDLE_PIPE_PERCENT:
-        return "its tensor work is not counted and cannot be estimated"
-    if q["total_flops"][row] == 0:
-        return "its counters show no floating-point or tensor work"
-    if q["counted_flops"][row] == 0:
-        return "it does no floating-point work of the types that were counted"
-    return "it has no FLOP counters"
+    return f"{_why_no_flops(q, row)}, and the file has no instruction count"
+
+
+def _tensor_type_notes(q: Quantities, workloads: list[Workload]) -> list[str]:
+    """Say where the files contradict --tensor-type."""
+    stated = q.expected.tensor_type
+    kernels: dict[str, list[str]] = {}
+    for workload in workloads if stated else ():
+        row = workload.points[0].launch if workload.points else workload.launch_indexes[0]
+        counted = str(q["tensor_type"][row]) if q["tensor_ops"][row] > 0 else ""
+        if q["tensor_type_is_ruled_out"][row] == 1:
+            fact = f"the types that fit are {q['fitting_tensor_types'][row]}"
+        elif counted and stated not in counted.split("/"):
+            fact = f"ncu counted the work as {counted}, and that count is used"
+        else:
+            continue
+        kernels.setdefault(fact, []).append(short_kernel(workload.kernel))
+    return [
+        f"{q.profile.path} rules out --tensor-type {stated} for "
+        f"{first_few(list(dict.fromkeys(names)), 3)}: {fact}"
+        for fact, names in kernels.items()
+    ]
 
 
 def _workloads(builder: PointBuilder, selection: Selection) -> list[Workload]:
@@ -80,8 +110,9 @@ def _workloads(builder: PointBuilder, selection: Selection) -> list[Workload]:
             q.launches[row].kernel,
             rows,
             float(times[rows].sum() / whole_time) if whole_time else math.nan,
-            sorted(points, key=lambda point: -point.gflops),
+            sorted(points, key=lambda point: (WORK_ORDER.index(point.work), -point.gflops)),
             _why_not_drawn(q, row, points),
+            None if any(point.work == FLOPS for point in points) else _why_no_flops(q, row),
             gpu=str(q["device"][row]),
             launches=int(q.invocations[rows].sum()),
             nvtx=list(dict.fromkeys(q.launches[one].nvtx for one in rows if q.launches[one].nvtx)),
@@ -106,7 +137,7 @@ def _roofs(q: Quantities, workloads: list[Workload]) -> list[Roof]:
             (point.level, "rated", rated_dram if point.level == "dram" else math.nan),
         ):
             is_compute = kind == point.precision
-            name = point.type_name if is_compute else kind.upper()
+            name = ROOF_NAMES.get(kind, point.type_name if is_compute else kind.upper())
             mhz = rated_mhz if source == "rated" else workload.clock_mhz
             if 0 < value < math.inf:
                 whose = workload.sm_count, mhz, workload.gpu, [workload.path]
@@ -135,7 +166,7 @@ def _lack_of_counters(q: Quantities) -> str | None:
         return None
     metrics = [need for name in LEAST_COUNTERS for need in needs_of(name)]
     command = rerun_for(q.launches[0], q["cc"][0], metrics, q["is_mig_slice"][0] == 1).command
-    return f"it lacks the FLOP and DRAM counters for a roofline; collect them with: {command}"
+    return f"a roofline needs DRAM traffic, and FLOPs or instructions; collect them with: {command}"
 
 
 def _profile_roofline(
@@ -155,17 +186,20 @@ def _profile_roofline(
         reasons = "; or ".join(dict.fromkeys(str(workload.not_drawn) for workload in unplaced))
         omitted.append(f"{q.profile.path}: no point for {count} of {len(rows)} launches: {reasons}")
     points = [point for row in rows if every_launch for point in builder.points(row)]
-    return Roofline(workloads, _roofs(q, workloads), points=points, omitted=omitted)
+    notes = _tensor_type_notes(q, workloads)
+    return Roofline(workloads, _roofs(q, workloads), points=points, omitted=omitted, notes=notes)
 
 
 def _joined(parts: Sequence[Roofline]) -> Roofline:
     workloads = [workload for part in parts for workload in part.workloads]
-    names = distinct_names(workload.kernel for workload in workloads)
+    # A user's own point has its name already.
+    names = distinct_names(workload.kernel for workload in workloads if not workload.name)
     return Roofline(
-        [replace(workload, name=names[workload.kernel] or "(unnamed)") for workload in workloads],
+        [replace(w, name=w.name or names[w.kernel] or "(unnamed)") for w in workloads],
         _merged(roof for part in parts for roof in part.roofs),
         points=[point for part in parts for point in part.points],
         omitted=[line for part in parts for line in part.omitted],
+        notes=[line for part in parts for line in part.notes],
     )
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ncucheck.base.documents import read_document, validate
+from ncucheck.base.formatting import printable
 from ncucheck.model.report import Remark
 from ncucheck.model.roofline import Point, Roof, Workload
 from ncucheck.roofline.points import with_bound
@@ -49,9 +50,15 @@ def read_points(path: Path, roofs: list[Roof]) -> list[Workload]:
             notes=[Remark("stated by the user, not checked")],
         )
         (point,) = with_bound([point])
+        if math.isnan(point.roof_gflops):
+            lacking = Remark(f"no compute roof is given for {precision}, so a lower one may apply")
+            point = replace(point, notes=[*point.notes, lacking])
         if point.headroom < 1:
             point = replace(point, doubts=[Remark(f"above the {point.bound} roof")])
         points.append(point)
     total = sum(point.duration_ns for point in points)
     points.sort(key=lambda point: -point.duration_ns)
-    return [Workload(p.path, p.kernel, [p.launch], p.duration_ns / total, [p]) for p in points]
+    return [
+        Workload(p.path, p.kernel, [p.launch], p.duration_ns / total, [p], name=printable(p.kernel))
+        for p in points
+    ]

@@ -9,7 +9,7 @@ import numpy as np
 from ncucheck.base.formatting import show
 from ncucheck.engine.rule import needs_of
 from ncucheck.model.report import Remark
-from ncucheck.model.roofline import Point
+from ncucheck.model.roofline import FLOPS, INSTRUCTIONS, INTEGER, Point
 from ncucheck.nsight.hardware import PRECISIONS
 from ncucheck.quantities import Quantities
 from ncucheck.quantities.compute.tensor import IDLE_PIPE_PERCENT
@@ -17,23 +17,35 @@ from ncucheck.quantities.core import quietly
 from ncucheck.quantities.groups import Groups
 from ncucheck.verdicts.applicable_findings import CAUTION, NOTE, ApplicableFindings
 
-KINDS = (*PRECISIONS, "tensor")
+# For each precision, the quantities of its rate and of its peak.
+KINDS = {name: (f"{name}_flops", f"{name}_peak") for name in (*PRECISIONS, "tensor")} | {
+    INSTRUCTIONS: ("instruction_rate", "instruction_peak"),
+    INTEGER: ("integer_rate", "integer_peak"),
+}
 LEVELS = ("dram", "l2", "l1")
 # The kinds of metric that a point is worked out from.
 MADE_OF = ("flops", "rate", "time", "traffic", "throughput", "dram")
-READ_FROM = ("counted_flops", "dram_bandwidth", "dram_throughput")
+READ_FROM = ("counted_flops", "dram_bandwidth", "dram_throughput", "instructions")
 SLIVER = 0.1
+# Under 60% of a peak, ncu's own rule blames latency and not that unit.
+NEAR_PERCENT, BUSIER_POINTS = 60, 10
 
 
 def with_bound(points: list[Point]) -> list[Point]:
     """Find the lowest roof over one launch at one precision. The page's script does so too."""
+    first = points[0]
     roofs = {point.level: point.memory_roof_gflops for point in points}
-    roofs["compute"] = points[0].roof_gflops
+    roofs["compute"] = first.roof_gflops
     known = {name: roof for name, roof in roofs.items() if 0 < roof < math.inf}
     if not known:
         return points
     bound = min(known, key=known.__getitem__)
-    return [replace(point, bound=bound, headroom=known[bound] / point.gflops) for point in points]
+    headroom = known[bound] / first.gflops
+    reached = 100 / headroom
+    is_own_unit = first.busiest == ("SM" if bound == "compute" else bound.upper())
+    has_rival = not is_own_unit and first.busiest_percent > reached + BUSIER_POINTS
+    is_bound = NEAR_PERCENT <= reached <= 100 + BUSIER_POINTS and not has_rival
+    return [replace(point, bound=bound, headroom=headroom, is_bound=is_bound) for point in points]
 
 
 def _estimate_note(q: Quantities, row: int) -> str:
@@ -45,6 +57,14 @@ def _estimate_note(q: Quantities, row: int) -> str:
     if (roof := q["tensor_peak_low"][row]) < q["tensor_peak"][row]:
         note += f"; the roof is only {show(roof, 'flops')} if the sums are in FP32"
     return note
+
+
+def _memory_peak(q: Quantities, level: str, row: int) -> float:
+    """A details page has no DRAM peak, but it has the bandwidth and its share of the peak."""
+    peak, percent = float(q[f"{level}_peak"][row]), q["dram_throughput"][row]
+    if math.isnan(peak) and level == "dram" and 1 <= percent <= 100:
+        return float(100 * q["dram_bandwidth"][row] / percent)
+    return peak
 
 
 class PointBuilder:
@@ -60,13 +80,17 @@ class PointBuilder:
         for metric in filter(self.q.has_any, dict.fromkeys(chain(*map(needs_of, READ_FROM)))):
             self._doubts += [one for one in doubts.on_metric(launches, metric) if one.rule in own]
         self._on_flops = {one.rule for one in doubts.on_kinds(launches, ["flops"])}
+        others = {one.rule for one in doubts.on_kinds(launches, MADE_OF[1:])}
+        self._only_on_flops = self._on_flops - others
 
-    def _remarks(self, row: int) -> tuple[list[Remark], list[Remark]]:
+    def _remarks(self, row: int, work: str) -> tuple[list[Remark], list[Remark]]:
         q = self.q
         # With no tensor point to show that work, a note on the FLOP count is a doubt on the rest.
         misses_work = q["tensor_busy"][row] > IDLE_PIPE_PERCENT and np.isnan(q["tensor_flops"][row])
         texts = []
         for one in (one for one in self._doubts if one.weights[row] >= NOTE):
+            if work != FLOPS and one.rule in self._only_on_flops:
+                continue
             least = CAUTION if misses_work and one.rule in self._on_flops else NOTE
             texts.append((max(one.weights[row], least), Remark(one.reason(row).text, one.rule)))
         texts = sorted(dict.fromkeys(texts), key=lambda entry: -entry[0])
@@ -75,7 +99,7 @@ class PointBuilder:
 
     def _point(self, row: int, kind: str, level: str) -> Point:
         q = self.q
-        flops, peak = q[f"{kind}_flops"][row], q[f"{kind}_peak"][row]
+        flops, peak = (q[name][row] for name in KINDS[kind])
         point = Point(
             q.profile.path,
             q.launches[row].kernel,
@@ -87,7 +111,11 @@ class PointBuilder:
             duration_ns=float(q["duration"][row]),
             roof_gflops=float(peak / 1e9),
             rated_roof_gflops=float(peak * q["rated_clock"][row] / q["roof_clock"][row] / 1e9),
-            roof_gbps=float(q[f"{level}_peak"][row] / 1e9),
+            roof_gbps=float(_memory_peak(q, level, row) / 1e9),
+            busiest=str(q["busiest_unit"][row]) or None,
+            busiest_percent=float(
+                q["busiest_throughput"][row] if q["busiest_unit"][row] else np.nan
+            ),
             nvtx=q.launches[row].nvtx,
         )
         if kind != "tensor":
@@ -104,23 +132,27 @@ class PointBuilder:
 
     def points(self, row: int) -> list[Point]:
         q = self.q
-        kinds = [kind for kind in KINDS if 0 < q[f"{kind}_flops"][row] < math.inf]
+        kinds = [kind for kind in KINDS if 0 < q[KINDS[kind][0]][row] < math.inf]
         levels = [level for level in LEVELS if q[f"{level}_bandwidth"][row] >= 0]
         if not (q.usable[row] and kinds and levels):
             return []
-        doubts, notes = self._remarks(row)
         points = []
         for kind in kinds:
             with quietly():
                 points += with_bound([self._point(row, kind, level) for level in levels])
-        most = max(points, key=lambda point: point.gflops)
+        most = max(points, key=lambda point: (point.work == FLOPS, point.gflops))
 
         def is_minor(point: Point) -> bool:
             # A little FP64 can be what bounds a kernel, on a GPU that runs it slowly.
-            binds = point.gflops / point.roof_gflops > most.gflops / most.roof_gflops
-            return point.gflops < SLIVER * most.gflops and not binds
+            binds = point.gflops * most.roof_gflops > most.gflops * point.roof_gflops
+            return point.work == FLOPS and point.gflops < SLIVER * most.gflops and not binds
 
-        return [
-            replace(point, doubts=doubts, notes=point.notes + notes, is_minor=is_minor(point))
-            for point in points
-        ]
+        remarks = {work: self._remarks(row, work) for work in {point.work for point in points}}
+
+        def finished(point: Point) -> Point:
+            doubts, notes = remarks[point.work]
+            return replace(
+                point, doubts=doubts, notes=point.notes + notes, is_minor=is_minor(point)
+            )
+
+        return list(map(finished, points))

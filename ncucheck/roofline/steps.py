@@ -42,8 +42,8 @@ def _words(change: WorkloadChange) -> str:
 
 
 def _falls(start: Workload, end: Workload, speedup: float) -> bool:
-    """Whether the FLOP/s fell by more than noise although the time did too."""
-    if not (start.points and end.points):
+    """Whether the rate of work fell by more than noise although the time did too."""
+    if not (start.points and end.points) or start.points[0].work != end.points[0].work:
         return False
     return speedup > 1.05 and end.points[0].gflops < start.points[0].gflops
 

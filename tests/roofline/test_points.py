@@ -108,7 +108,7 @@ def test_workloads_are_the_unit_and_the_longest_comes_first(cli):
     workloads = [(one["launch_indexes"], one["points"][0]["launch"]) for one in found["workloads"]]
     assert workloads == [([4], 4), ([0, 1, 3], 3), ([2], 2)]
     assert [point["launch"] for point in found["points"]] == [0, 1, 2, 3, 4]
-    rows = [line.split()[:3] for line in cli("roofline", path).out.splitlines()[3:]]
+    rows = [line.split()[:3] for line in cli("roofline", path).out.splitlines()[4:]]
     assert rows == [["70%", "b", "1"], ["15%", "a", "3"], ["15%", "a", "1"]]
 
 
@@ -142,7 +142,10 @@ def test_an_estimated_tensor_point(cli):
     figures = [point[key] for key in ("gflops_low", "gflops", "gflops_high", "roof_gflops")]
     assert figures == pytest.approx([54 * rate for rate in (128, 2048, 8192, 4096)])
     assert "--tensor-type" in cli("roofline", "p.csv").out
-    assert "Tensor INT8  ~221 TFLOP/s" in cli("roofline", "p.csv", "--tensor-type", "int8").out
+    assert (
+        "Tensor INT8, estimated  ~221 TFLOP/s"
+        in cli("roofline", "p.csv", "--tensor-type", "int8").out
+    )
 
 
 def test_each_workload_of_a_kernel_has_its_own_speedup(cli):
@@ -177,3 +180,70 @@ def test_the_command_for_a_roofline_collects_what_shows_tensor_work(cli):
     path = write("p.csv", table(("k", values)))
     points = cli("roofline", path, "--format", "json").json["points"]
     assert max(point["gflops"] for point in points) == pytest.approx(FP16_RATE / 1e9)
+
+
+def test_a_kernel_with_no_flop_counters_is_placed_by_its_instructions(cli):
+    found = cli("roofline", FIXTURES / "sort.csv", "--format", "json").json
+    assert found["points"] == []
+    instructions, integer = found["instruction_points"][:2]
+    figures = [instructions[key] for key in ("gops", "intensity", "roof_gops", "roof_gbps")]
+    assert figures == pytest.approx([100, 0.5, 4 * 108 * 1.095, 1555], rel=1e-3)
+    assert (integer["precision"], integer["gops"]) == ("integer", 1600)
+
+
+def test_a_details_page_with_no_sm_count_or_dram_peak(cli):
+    details = {"smsp__inst_executed.sum": 8e8, "smsp__inst_executed.avg": 2.5e6}
+    details["gpu__dram_throughput.avg.pct_of_peak_sustained_elapsed"] = 2
+    path = write("p.csv", table(("k", {**TRAFFIC, **details})))
+    (point,) = cli("roofline", path, "--format", "json").json["instruction_points"]
+    assert (point["roof_gops"], point["roof_gbps"]) == (320, 500)
+
+
+def test_instructions_can_be_asked_for_beside_flops(cli):
+    path = write("p.csv", table(("k", {**KERNEL, "smsp__inst_executed.sum": 5e8})))
+    assert "Ginst/s" not in cli("roofline", path).out
+    assert "100 Ginst/s" in cli("roofline", path, "--type", "instructions").out
+    assert "no count of integer operations" in cli("roofline", path, "--type", "integer").out
+
+
+@pytest.mark.parametrize(
+    ("dram", "memory", "words"),
+    [
+        (14, 91, "busiest is memory, at 91%"),
+        (65, 91, "busiest is memory, at 91%"),
+        (14, 14, "busiest is DRAM, at 14%"),
+        (85, 85, "bound by DRAM"),
+    ],
+)
+def test_a_bound_is_named_only_near_its_roof(cli, dram, memory, words):
+    shares = {"gpu__dram": dram, "gpu__compute_memory": memory}
+    metrics = {
+        f"{unit}_throughput.avg.pct_of_peak_sustained_elapsed": shares[unit] for unit in shares
+    }
+    metrics["sm__throughput.avg.pct_of_peak_sustained_elapsed"] = 10
+    point = points(cli, {**KERNEL, **metrics, "dram__bytes.sum.per_second": 15.55e9 * dram})["fp32"]
+    assert (point["bound"], point["is_bound"]) == ("dram", "bound" in words)
+    assert words in cli("roofline", "p.csv").out
+
+
+def test_an_own_point_keeps_its_name_and_is_not_bound_by_a_far_roof(cli):
+    own = [{"name": "dgemm (large)", "flops": 1e12, "bytes": 5e9, "seconds": 1}]
+    roofs = {"memory": [{"name": "DDR", "gbps": 175}]}
+    flags = ["--points", write("p.json", json.dumps(own))]
+    out = cli("roofline", *flags, "--roofs", write("r.json", json.dumps(roofs))).out
+    assert "dgemm (large)" in out
+    assert "35.0x  not near a roof" in out
+
+
+def test_a_tensor_type_that_the_file_rules_out(cli):
+    busy = {"sm__pipe_tensor_op_imma_cycles_active.avg.pct_of_peak_sustained_elapsed": 50}
+    path = write("p.csv", table(("k", {**KERNEL, **busy})))
+    out = cli("roofline", path, "--tensor-type", "fp16").out
+    assert "p.csv rules out --tensor-type fp16 for k: the types that fit are int8 or int4" in out
+
+
+def test_a_counted_path_that_several_types_share(cli):
+    path = {"sm__ops_path_tensor_op_utcqmma_src_fp4_fp6_fp8_dst_fp32.sum.per_cycle_elapsed": 300}
+    assert points(cli, {**TRAFFIC, **path})["tensor"]["tensor_type"] == "fp4/fp6/fp8"
+    assert "Tensor FP4/FP6/FP8, counted" in cli("roofline", "p.csv", "--tensor-type", "fp8").out
+    assert "ncu counted the work as" in cli("roofline", "p.csv", "--tensor-type", "int8").out

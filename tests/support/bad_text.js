@@ -2,7 +2,8 @@
 () => [...document.querySelectorAll("svg.marks")].flatMap((svg) => {
   const texts = [...svg.querySelectorAll("text")].filter((text) => {
     const style = getComputedStyle(text);
-    return text.textContent && style.visibility !== "hidden" && style.opacity !== "0";
+    const isBacking = text.closest("[class*=Backing_marks]");
+    return text.textContent && !isBacking && style.visibility !== "hidden" && style.opacity !== "0";
   });
   const corners = texts.map((text) => {
     const { x, y, width, height } = text.getBBox();

@@ -31,8 +31,8 @@ def open_page(browser):
         "request", lambda request: request.url.startswith("file:") or troubles.append(request.url)
     )
 
-    def load(name, width=1320):
-        page.set_viewport_size({"width": width, "height": 900})
+    def load(name, width=1320, height=900):
+        page.set_viewport_size({"width": width, "height": height})
         page.goto(Path(name).resolve().as_uri())
         if str(name).endswith(".html"):
             page.wait_for_selector("body[data-ready]")

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ncucheck.base.formatting import listed
 from ncucheck.model.profile import Floats
 from ncucheck.nsight.hardware import gpus, peak_rate, search_gpus
 from ncucheck.nsight.tensor_cores import INSTRUCTION_OF, TensorRate, tensor_rates
@@ -22,6 +23,7 @@ from ncucheck.quantities.core import (
 from ncucheck.quantities.rates import per_second, sum_of_known, unit_clock
 
 TENSOR_PATH = re.compile(r"sm__ops_path_tensor_(\w+)\.sum(?:\.per_cycle_elapsed|\.per_second)?$")
+SOURCE_TYPE = re.compile(r"[a-z]+[0-9]+")  # one path may serve several, as in src_fp4_fp6_fp8
 TENSOR_PIPE = re.compile(
     r"sm(?:sp)?__(?:inst_executed_)?pipe_(?:tensor|tc_)\w*(?<!time)\.avg\.pct_"
 )
@@ -152,10 +154,12 @@ def _over(q: Quantities, way: np.ufunc, figures: list[Floats]) -> Floats:
 
 @quantity("text")
 def tensor_type(q: Quantities) -> Values:
-    """The data type of the busiest counted path, or the one that the estimate assumes."""
-    types, busiest = np.zeros(q.count, "U4"), q.constant(0)
+    """The data types of the busiest counted path, or the one that the estimate assumes."""
+    types, busiest = np.zeros(q.count, "U20"), q.constant(0)
     for path, rate in _paths(q).items():
-        types[rate > busiest] = path.partition("src_")[2].partition("_")[0]
+        types[rate > busiest] = "/".join(
+            SOURCE_TYPE.findall(path.partition("src_")[2].partition("_dst")[0])
+        )
         busiest = np.fmax(rate, busiest)
     for reading in sorted(_readings(q), key=lambda one: -LIKELIEST_FIRST.index(one.data_type)):
         types[known(reading.flops)] = reading.data_type
@@ -204,6 +208,16 @@ def tensor_type_is_ruled_out(q: Quantities) -> Floats:
         return q.constant(None)
     any_type = _over(q, np.fmax, [reading.flops for reading in _all_readings(q)])
     return flag(known(any_type) & np.isnan(q["tensor_estimate"]), False)
+
+
+@quantity("text")
+def fitting_tensor_types(q: Quantities) -> Values:
+    """The data types that the file allows for uncounted tensor work."""
+    fits = {name: np.zeros(q.count, bool) for name in LIKELIEST_FIRST}
+    for reading in _all_readings(q):
+        fits[reading.data_type] |= known(reading.flops)
+    rows = range(q.count)
+    return np.array([listed((name for name in fits if fits[name][row]), "or") for row in rows])
 
 
 def _volta(q: Quantities, instructions: str) -> Floats:

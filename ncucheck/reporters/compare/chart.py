@@ -3,13 +3,12 @@
 import textwrap
 from typing import Any
 
-import vl_convert
-
 from ncucheck.base.formatting import printable
 from ncucheck.model.comparison import Comparison
 from ncucheck.reporters.compare.bars import AXIS_TITLE, bar_of, longest
 from ncucheck.reporters.compare.steps import CAUTION_MARK, INCONCLUSIVE_MARK, StepTable
 from ncucheck.reporters.json_format import plain
+from ncucheck.reporters.pictures import as_picture
 
 INK, QUIET, FILL = "#263238", "#55636c", "#6b9fd4"
 WIDTH, ROW_HEIGHT, CAPTION_LETTERS = 460, 26, 105
@@ -82,7 +81,5 @@ def chart_spec(comparison: Comparison) -> dict[str, Any]:
     }
 
 
-def picture(comparison: Comparison, kind: str) -> str | bytes:
-    if kind == "svg":
-        return vl_convert.vegalite_to_svg(chart_spec(comparison), allowed_base_urls=[])
-    return vl_convert.vegalite_to_png(chart_spec(comparison), scale=3, allowed_base_urls=[])
+def picture(comparison: Comparison, kind: str) -> bytes:
+    return as_picture([chart_spec(comparison)], kind)

@@ -6,14 +6,19 @@ from pathlib import Path
 from ncucheck.base.errors import UserError
 
 SUFFIXES = (".html", ".svg", ".png")
+NEEDS_EXTRA = (
+    "a chart needs the extra ncucheck[plot]: in ncucheck's checkout run "
+    'pip install ".[plot]", or anywhere pip install vl-convert-python'
+)
+
+
+def has_plot_extra() -> bool:
+    return find_spec("vl_convert") is not None
 
 
 def require_plot_extra() -> None:
-    if find_spec("vl_convert") is None:
-        raise UserError(
-            "a chart needs the extra ncucheck[plot]: in ncucheck's checkout run "
-            'pip install ".[plot]", or anywhere pip install vl-convert-python'
-        )
+    if not has_plot_extra():
+        raise UserError(NEEDS_EXTRA)
 
 
 def require_chart_name(path: Path) -> None:

@@ -1,30 +1,50 @@
 """Lays a roofline out as flat rows, for the chart's layers and the page's list.
 
 A series is one workload at one precision, and has a dot for each level of memory. A view is what
-one choice of precision shows. Rows refer to each other by `id`, and never by a text from a file.
+one choice of type shows. Rows refer to each other by `id`, and never by a text from a file.
 """
 
 import math
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Any
 
 from ncucheck.base.formatting import counted, printable, show
-from ncucheck.model.roofline import Point, Roof, Roofline, Speedup, Step, Workload
-from ncucheck.reporters.roofline.text import achieved, intensity, not_drawn, share
+from ncucheck.model.roofline import (
+    FLOPS,
+    INSTRUCTIONS,
+    INTEGER,
+    Point,
+    Roof,
+    Roofline,
+    Speedup,
+    Step,
+    Workload,
+)
+from ncucheck.reporters.roofline.colours import TIME_COLOURS, profile_colours
+from ncucheck.reporters.roofline.text import (
+    achieved,
+    intensity,
+    limit,
+    not_drawn,
+    share,
+    type_of,
+)
 
 Row = dict[str, Any]
 MOST_WORKLOADS, LONGEST_NAME = 300, 500
 WIDEST_DECADES = 12  # an axis stays drawable whatever a file holds
-# Told apart with any colour vision, on white and on black.
-COLOURS = ("#2b7bc9", "#dd7400", "#15996f", "#b55fb0", "#8a8a00", "#12a0b5", "#99644a")
 SHAPES = {"DRAM": "circle", "L2": "square", "L1": "diamond"}
-MAIN, ALL = "main", "all"
+MAIN, ALL = "main", "all"  # of the FLOPs: without the slivers, and with them
+# The shares of each axis, at its two ends, that hold no dot. The roofs' labels stand there.
+X_MARGINS, Y_MARGINS = (0.2, 0.3), (0.25, 0.08)
 
 
 @dataclass
 class View:
+    work: str
+    level: str | None  # where it shows only one level of memory
     dots: list[Row]
     roofs: list[Row]
     arrows: list[Row]
@@ -32,10 +52,12 @@ class View:
     y_domain: list[float]
 
 
-def _decades(values: Iterable[float], below: float, above: float) -> list[float]:
+def _domain(values: Iterable[float], margins: tuple[float, float]) -> list[float]:
     powers = [math.log10(value) for value in values if 0 < value < math.inf] or [0]
     top = max(min(max(powers), WIDEST_DECADES), -WIDEST_DECADES)
-    return [10 ** (min(max(min(powers), top - WIDEST_DECADES), top) - below), 10 ** (top + above)]
+    bottom = min(max(min(powers), top - WIDEST_DECADES), top - 1)
+    whole = (top - bottom) / (1 - sum(margins))
+    return [10 ** (bottom - margins[0] * whole), 10 ** (top + margins[1] * whole)]
 
 
 def _profile_names(paths: list[str]) -> list[str]:
@@ -43,11 +65,9 @@ def _profile_names(paths: list[str]) -> list[str]:
     return list(map(printable, names if len(set(names)) == len(names) else paths))
 
 
-def roof_label(roof: Row, has_clock: bool = True) -> str:
+def roof_rate(roof: Row) -> str:
     """The page's script repeats this for its sliders."""
-    rate = show(1e9 * roof["value"], "flops" if roof["isCompute"] else "bandwidth")
-    has_clock &= roof["isCompute"] and roof["clockMhz"] > 0
-    return f"{roof['name']} {rate}" + (f" at {roof['clockMhz']:.0f} MHz" if has_clock else "")
+    return show(1e9 * roof["value"], roof["work"] if roof["isCompute"] else "bandwidth")
 
 
 class RooflineData:
@@ -55,18 +75,20 @@ class RooflineData:
         self.roofline = roofline
         drawable = [workload for workload in roofline.workloads if not workload.not_drawn]
         longest = sorted(drawable, key=lambda one: -one.time_share if one.time_share > 0 else 0)
-        kept = set(map(id, longest[:MOST_WORKLOADS]))
-        self.workloads = [workload for workload in drawable if id(workload) in kept]
+        self.ranks = {id(one): rank for rank, one in enumerate(longest[:MOST_WORKLOADS])}
+        kept = [workload for workload in drawable if id(workload) in self.ranks]
         self.not_drawn = not_drawn(roofline.workloads)
         if more := len(drawable) - len(kept):
             self.not_drawn.append(f"Not drawn: the {counted(more, 'workload')} with the least time")
-        self.paths = list(dict.fromkeys(workload.path for workload in self.workloads))
+        self.paths = list(dict.fromkeys(workload.path for workload in kept))
+        self._colours = dict(zip(self.paths, profile_colours(len(self.paths)), strict=True))
+        self.speedups = [(step, one) for step in roofline.steps for one in step.kernels]
+        self.workloads = self._in_chains(kept)
+        self.numbers = {id(workload): n for n, workload in enumerate(self.workloads, 1)}
         self.profiles = [
-            {"name": name, "colour": self._colour(path), "gpu": self._gpus(path)}
+            {"name": name, "colour": self._colours[path], "gpu": self._gpus(path)}
             for path, name in zip(self.paths, _profile_names(self.paths), strict=True)
         ]
-        self.speedups = [(step, one) for step in roofline.steps for one in step.kernels]
-        self.numbers = self._numbers()
         self.series: list[Row] = []
         self.points: list[Point] = []  # the first of each series
         self.dots: list[Row] = []
@@ -74,7 +96,7 @@ class RooflineData:
         for workload in self.workloads:
             for points in workload.by_precision():
                 self._add_series(workload, points)
-        self._size_dots()
+        self.time_scale = self._colour_by_time()
         self.roofs = [self._roof(place, roof) for place, roof in enumerate(roofline.roofs)]
         self.arrows = [
             arrow
@@ -85,35 +107,44 @@ class RooflineData:
     def ends(self, speedup: Speedup) -> list[Workload]:
         return [self.roofline.workloads[place] for place in speedup.ends]
 
-    def _colour(self, path: str) -> str:
-        return COLOURS[self.paths.index(path) % len(COLOURS)]
-
     def _gpus(self, path: str) -> str:
         names = dict.fromkeys(one.gpu for one in self.workloads if one.path == path and one.gpu)
         return printable(", ".join(names))
 
-    def _numbers(self) -> dict[int, int]:
-        """The two ends of an arrow share a number."""
+    def _in_chains(self, workloads: list[Workload]) -> list[Workload]:
+        """Put each workload's later versions right after it, so that their numbers run on."""
         earlier = {id(end): id(start) for start, end in (self.ends(s) for _, s in self.speedups)}
-        numbers: dict[int, int] = {}
-        for workload in self.workloads:
-            inherited = numbers.get(earlier.get(id(workload), 0))
-            numbers[id(workload)] = inherited or max(numbers.values(), default=0) + 1
-        return numbers
+        chains: dict[int, int] = {}
+        for workload in workloads:
+            chains[id(workload)] = chains.get(earlier.get(id(workload), 0), len(chains))
+        return sorted(workloads, key=lambda workload: chains[id(workload)])
+
+    def _speedup_words(self, workload: Workload) -> str:
+        words = []
+        for step, speedup in self.speedups:
+            start, end = self.ends(speedup)
+            if end is workload:
+                parts = [f"against {self.numbers.get(id(start), 'the last')}: {speedup.words}"]
+                parts += ["by doing less work"] if speedup.falls else []
+                parts += ["doubtful"] if step.doubts or speedup.doubts else []
+                words.append(", ".join(parts))
+        return "; ".join(words)
 
     def _add_series(self, workload: Workload, points: list[Point]) -> None:
         point = points[0]
-        speedups = [one.words for _, one in self.speedups if self.ends(one)[1] is workload]
+        is_cut = len(workload.kernel) > LONGEST_NAME
         series = {
             "id": len(self.series),
             "number": self.numbers[id(workload)],
+            "rank": self.ranks[id(workload)],
             "profile": self.paths.index(workload.path),
             "name": workload.name,
-            "fullName": printable(workload.kernel[:LONGEST_NAME])
-            + "..." * (len(workload.kernel) > LONGEST_NAME),
+            "fullName": printable(workload.kernel[:LONGEST_NAME]) + ("..." if is_cut else ""),
             "precision": point.precision,
-            "type": point.type_name,
-            "isMain": not point.is_minor,
+            "work": point.work,
+            "type": type_of(point),
+            "roofType": point.type_name if point.work == FLOPS else point.precision,
+            "isMain": point.work == workload.main_work and not point.is_minor,
             "share": share(workload),
             "launches": counted(workload.launches, "launch"),
             "launch": point.launch,
@@ -121,7 +152,8 @@ class RooflineData:
             "duration": show(point.duration_ns, "time") if point.duration_ns > 0 else "",
             "achieved": achieved(point),
             "intensity": ", ".join(f"{intensity(one)} at {one.level.upper()}" for one in points),
-            "speedup": "; ".join(speedups),
+            "limit": limit(point),
+            "speedup": self._speedup_words(workload),
             "doubts": [printable(str(doubt)) for doubt in point.doubts],
             "notes": [printable(str(note)) for note in point.notes],
             "gflops": point.gflops,
@@ -142,20 +174,25 @@ class RooflineData:
                 "level": one.level.upper(),
                 "bandwidth": one.roof_gbps,
                 "shape": SHAPES[one.level.upper()],
-                "colour": self._colour(workload.path),
+                "colour": self._colours[workload.path],
                 "isDoubtful": bool(one.doubts),
-                "time": one.duration_ns if one.duration_ns > 0 else 1,
             }
             self.dots.append(dot)
             self._dots_of.setdefault(id(workload), []).append(dot)
 
-    def _size_dots(self) -> None:
-        """`length` places a launch's time from 0 to 1, on a log scale."""
-        powers = [math.log(min(dot.pop("time"), 1e30)) for dot in self.dots]
-        least, most = min(powers, default=0), max(powers, default=0)
-        for dot, power in zip(self.dots, powers, strict=True):
-            dot["length"] = round((power - least + 0.5) / (most - least + 1), 3)
-            dot["size"] = round(50 + 130 * dot["length"])
+    def _colour_by_time(self) -> list[Row]:
+        """Give each series the colour of its duration's band, and return the bands in use."""
+        times = {n: p.duration_ns for n, p in enumerate(self.points) if 0 < p.duration_ns < 1e30}
+        least, most = min(times.values(), default=1), max(times.values(), default=1)
+        bands: dict[str, list[float]] = {colour: [] for colour in TIME_COLOURS}
+        for number, time in times.items():
+            place = math.log(time / least) / math.log(1.001 * most / least)
+            self.series[number]["timeColour"] = colour = TIME_COLOURS[int(len(bands) * place)]
+            bands[colour].append(time)
+        ends = {
+            c: [show(end(own), "time") for end in (min, max)] for c, own in bands.items() if own
+        }
+        return [{"colour": c, "text": " to ".join(dict.fromkeys(own))} for c, own in ends.items()]
 
     def _roof(self, place: int, roof: Roof) -> Row:
         own = [path for path in roof.paths if path in self.paths]
@@ -163,10 +200,12 @@ class RooflineData:
         # Only what sits in the SMs follows their count and clock.
         in_sms = roof.source != "custom" and (roof.is_compute or roof.kind == "l1")
         is_own = len(own) == 1 and sum(one.source == roof.source for one in rivals) > 1
+        work = roof.kind if roof.kind in (INSTRUCTIONS, INTEGER) else FLOPS
         return {
             "id": place,
-            "name": printable(roof.name) + " rated" * (roof.source == "rated"),
-            "type": roof.name,
+            "name": printable(roof.name),
+            "type": roof.name if work == FLOPS else work,
+            "work": work,
             "kind": roof.kind if roof.is_compute else roof.kind.upper(),
             "isCompute": roof.is_compute,
             "value": roof.value,
@@ -174,7 +213,7 @@ class RooflineData:
             "smCount": roof.sm_count,
             "clockMhz": roof.clock_mhz,
             "profiles": list(map(self.paths.index, own)),
-            "colour": self._colour(own[0]) if is_own else "",
+            "colour": self._colours[own[0]] if is_own else "",
             "followsSms": in_sms,
             "followsClock": in_sms and roof.source == "measured",
         }
@@ -188,17 +227,13 @@ class RooflineData:
             types = {self.series[dot["series"]]["precision"] for dot in (start, end)}
             return start["level"] == end["level"] and (are_main or len(types) == 1)
 
-        is_doubtful = bool(step.doubts or speedup.doubts)
-        text = speedup.words + ", with fewer FLOPs" * speedup.falls + " (doubtful)" * is_doubtful
         return [
             {
                 "id": place,
                 "start": start["id"],
                 "end": end["id"],
                 **{"x0": start["x"], "y0": start["y"], "x": end["x"], "y": end["y"]},
-                "text": text,
-                "short": speedup.words,
-                "isDoubtful": is_doubtful,
+                "isDoubtful": bool(step.doubts or speedup.doubts),
             }
             for start in starts
             for end in ends
@@ -206,39 +241,46 @@ class RooflineData:
         ]
 
     def choices(self) -> list[str]:
-        return [MAIN, ALL, *dict.fromkeys(series["precision"] for series in self.series)]
+        """List the views that have a dot, with the one for most of the time first."""
+        drawn = [self.series[dot["series"]] for dot in self.dots]
+        precisions = list(dict.fromkeys(series["precision"] for series in drawn))
+        of_flops = [name for name in precisions if name not in (INSTRUCTIONS, INTEGER)]
+        choices = [MAIN, ALL, *of_flops] if of_flops else []
+        choices += [name for name in (INSTRUCTIONS, INTEGER) if name in precisions]
+        longest = min(self.workloads, key=lambda one: self.ranks[id(one)], default=None)
+        return sorted(choices, key=lambda choice: not (longest and choice == longest.main_work))
 
-    def view(self, choice: str) -> View:
+    def view(self, choice: str, is_main_only: bool = False, level: str | None = None) -> View:
+        """With `is_main_only`, a workload that has FLOPs is not shown by its instructions."""
+        work = choice if choice in (INSTRUCTIONS, INTEGER) else FLOPS
         series = [
             one
             for one in self.series
-            if choice in (ALL, one["precision"]) or (choice == MAIN and one["isMain"])
+            if one["work"] == work and choice in (MAIN, ALL, one["precision"])
+            if one["isMain"] or not (choice == MAIN or is_main_only)
         ]
         ids = {one["id"] for one in series}
-        dots = [dot for dot in self.dots if dot["series"] in ids]
+        dots = [dot for dot in self.dots if dot["series"] in ids and level in (None, dot["level"])]
         shown = {dot["id"] for dot in dots}
         arrows = [arrow for arrow in self.arrows if {arrow["start"], arrow["end"]} <= shown]
-        types, precisions = ({one[key] for one in series} for key in ("type", "precision"))
-
-        def is_shown(roof: Row) -> bool:
-            if roof["source"] == "custom":
-                return (
-                    choice in (MAIN, ALL)
-                    or not roof["isCompute"]
-                    or roof["kind"] in ("", *precisions)
-                )
-            return bool(roof["profiles"]) and (not roof["isCompute"] or roof["type"] in types)
-
-        roofs = list(filter(is_shown, self.roofs))
+        roofs = [roof for roof in self.roofs if _is_over(roof, series, choice, work)]
+        roofs = [r for r in roofs if r["isCompute"] or not level or r["kind"] in ("", level)]
         compute = [roof["value"] for roof in roofs if roof["isCompute"]]
         memory = [roof["value"] for roof in roofs if not roof["isCompute"]]
         ridges = [peak / bandwidth for peak in compute for bandwidth in memory]
-        x_domain = _decades([*(dot["x"] for dot in dots), *ridges], 0.8, 0.9)
-        if ridges:  # the level roofs get a third of the width, for their labels
-            ridge = min(max(ridges), x_domain[1])
-            x_domain[1] = max(x_domain[1], ridge * math.sqrt(ridge / x_domain[0]))
-        y_domain = _decades([*(dot["y"] for dot in dots), *compute], 0.6, 0.4)
-        return View(dots, roofs, arrows, x_domain, y_domain)
+        x_domain = _domain([*(dot["x"] for dot in dots), *ridges], X_MARGINS)
+        # With no compute roof, a memory roof must be seen above its dots.
+        above = [] if compute else [dot["x"] * dot["bandwidth"] for dot in dots]
+        y_domain = _domain([*(dot["y"] for dot in dots), *compute, *above], Y_MARGINS)
+        return View(work, level, dots, roofs, arrows, x_domain, y_domain)
+
+
+def _is_over(roof: Row, series: Collection[Row], choice: str, work: str) -> bool:
+    if not roof["isCompute"]:
+        return roof["source"] == "custom" or bool(roof["profiles"])
+    if roof["source"] == "custom":
+        return work == FLOPS and (choice in (MAIN, ALL) or roof["kind"] in ("", choice))
+    return bool(roof["profiles"]) and any(one["roofType"] == roof["type"] for one in series)
 
 
 def first_arrows(view: View) -> list[Row]:

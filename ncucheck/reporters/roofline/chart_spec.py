@@ -5,14 +5,22 @@ Names from files enter only as data values, never as parts of an expression or k
 
 from typing import Any
 
+from ncucheck.model.roofline import FLOPS, INSTRUCTIONS, INTEGER
+from ncucheck.reporters.roofline.badges import BADGE_RADIUS, DOT_RADIUS, Frame
 from ncucheck.reporters.roofline.chart_data import Row, View
-from ncucheck.reporters.roofline.labels import FONT_SIZE, ZONE_INSET, Frame
 
 Spec = dict[str, Any]
 FAR = 1e9  # roofs run this far past the first view, so that zooming out still shows them
 DOUBT = "#d93636"
 FONT = "Helvetica, Arial, Liberation Sans, sans-serif"
-DATASETS = ("dots", "roofs", "arrows", "rulers", "roofLabels", "speedups", "tags")
+FONT_SIZE, ZONE_INSET = 11, (8, 12)
+LABEL_GAP = 14  # pixels between two roofs, for both to have a label
+DATASETS = ("dots", "roofs", "arrows", "rulers", "badges")
+AXIS_TITLES = {
+    FLOPS: {"x": "Arithmetic intensity (FLOP/byte)", "y": "GFLOP/s"},
+    INSTRUCTIONS: {"x": "Warp instructions per byte", "y": "Billion warp instructions per second"},
+    INTEGER: {"x": "Integer operations per byte", "y": "Billion integer operations per second"},
+}
 OWN_COLOUR = {"expr": "datum.colour || ink"}
 ARROW_COLOUR = {"expr": f"datum.isDoubtful ? '{DOUBT}' : ink"}
 WORDS = {"field": "text", "type": "nominal"}
@@ -45,6 +53,15 @@ def _text(**style: object) -> Spec:
     return {"type": "text", "baseline": "middle", "fontSize": FONT_SIZE, **style}
 
 
+def _backed(data: str, name: str, steps: list[Spec], label: Spec, **channels: str) -> list[Spec]:
+    """Draw a text over a thick outline in the paper's colour, so that no line runs through it."""
+    backing = {**label, "stroke": {"expr": "paper"}, "strokeWidth": 8, "strokeJoin": "round"}
+    return [
+        _layer(data, f"{name}Backing", steps, backing, text=WORDS, **channels),
+        _layer(data, name, steps, label, text=WORDS, **channels),
+    ]
+
+
 def _extremes() -> list[Spec]:
     extremes = [("max", "peak"), ("min", "peak"), ("max", "bandwidth"), ("min", "bandwidth")]
     return [
@@ -64,8 +81,8 @@ def _zones() -> list[Spec]:
         {"filter": "showZones && datum.place == 1 && datum.max_peak * datum.max_bandwidth > 0"},
     ]
     zones = [
-        ("memory", "#2b7bc9", f"1 / {FAR}", "datum.min_peak / datum.max_bandwidth"),
-        ("compute", "#dd7400", "datum.max_peak / datum.min_bandwidth", f"{FAR}"),
+        ("memory", "#2b7bc9", "domain('x')[0] / 2", "datum.min_peak / datum.max_bandwidth"),
+        ("compute", "#dd7400", "datum.max_peak / datum.min_bandwidth", "domain('x')[1] * 2"),
     ]
     across, down = ZONE_INSET
     corners = {
@@ -74,12 +91,12 @@ def _zones() -> list[Spec]:
     }
     layers = []
     for name, colour, start, end in zones:
-        own = steps + _calculate(start=start, end=end)
+        own = steps + _calculate(start=start, end=end) + [{"filter": "datum.start < datum.end"}]
         shade = {"type": "rect", "fill": colour, "opacity": 0.06}
         align, x, y = corners[name]
-        # The label is blank where its corner is taken, or has been moved out of the zone.
+        # The label is blank once its corner has been moved out of the zone.
         fits = f"inrange(invert('x', {x}), [datum.start, datum.end])"
-        text = {"expr": f"indexof(zoneLabels, '{name}') >= 0 && {fits} ? '{name}-bound' : ''"}
+        text = {"expr": f"{fits} ? '{name}-bound zone' : ''"}
         label = _text(text=text, align=align, x={"expr": x}, y={"expr": y}, opacity=0.7)
         layers += [
             _layer("roofs", f"{name}Zone", own, shade, x="start", x2="end"),
@@ -102,22 +119,34 @@ def _roofs() -> list[Spec]:
         "strokeWidth": {"expr": "datum.source == 'rated' ? 0.8 : 1.6"},
         "strokeDash": {"expr": "datum.source == 'rated' ? [5, 4] : [1, 0]"},
     }
-    # Labels are measured from the frame's edge, so that they stay in view while the chart is moved.
-    slope = "atan2(scale('y', 10) - scale('y', 1), scale('x', 10) - scale('x', 1)) * 180 / PI"
-    entry = "max(invert('x', 0), invert('y', height) / datum.value)"
+    return [_layer("roofs", "roofs", steps, line, x="x", y="y", x2="x2", y2="y2")]
+
+
+def _roof_labels() -> list[Spec]:
+    """Label each roof on its line, at the frame's edge, unless a higher one is too near."""
+    slope = "atan2(scale('y', 10) - scale('y', 1), scale('x', 10) - scale('x', 1))"
+    across = f"(datum.isCompute ? 1 : cos({slope}))"
+    gap = f"(scale('y', datum.value) - scale('y', datum.higher)) * {across}"
+    steps: list[Spec] = [
+        {"filter": "datum.source != 'rated'"},
+        {
+            "window": [{"op": "lag", "field": "value", "as": "higher"}],
+            "groupby": ["isCompute"],
+            "sort": [{"field": "value", "order": "descending"}],
+        },
+        {"filter": f"!datum.higher || {gap} > {LABEL_GAP}"},
+    ]
+    # Measured from where the roof enters the frame, a label stays in view as the chart is moved.
+    entry = "max(invert('x', 10), invert('y', height - 10) / datum.value)"
     label = _text(
         fill=OWN_COLOUR,
         align={"expr": "datum.isCompute ? 'right' : 'left'"},
-        angle={"expr": f"datum.isCompute ? 0 : {slope}"},
-        x={"expr": f"datum.isCompute ? width : scale('x', {entry})"},
+        angle={"expr": f"datum.isCompute ? 0 : {slope} * 180 / PI"},
+        x={"expr": f"datum.isCompute ? width - 10 : scale('x', {entry})"},
         y={"expr": f"scale('y', datum.value * (datum.isCompute ? 1 : {entry}))"},
-        dx={"expr": "datum.isCompute ? -datum.along : datum.along"},
-        **_from_data("dy"),
+        limit={"expr": "max(width / 3.6, 120)"},
     )
-    return [
-        _layer("roofs", "roofs", steps, line, x="x", y="y", x2="x2", y2="y2"),
-        _layer("roofLabels", "roofLabels", [], label, text=WORDS),
-    ]
+    return _backed("roofs", "roofLabels", steps, label)
 
 
 def _guides() -> list[Spec]:
@@ -148,7 +177,7 @@ def _guides() -> list[Spec]:
         _layer("dots", "links", linked, link, x="start", x2="end", y="y"),
         _layer("dots", "ranges", ranged, band, x="x0", y="y0", x2="x1", y2="y1"),
         _layer("rulers", "ruler", [], ruler, x="x", y="y", y2="roof"),
-        _layer("rulers", "rulerLabel", middle, label, x="x", y="middle", text=WORDS),
+        *_backed("rulers", "rulerLabel", middle, label, x="x", y="middle"),
     ]
 
 
@@ -163,41 +192,65 @@ def _arrows() -> list[Spec]:
         "size": 130,
         "angle": {"expr": f"90 + atan2({down}, {across}) * 180 / PI"},
         # A head on an arrow with no length would point any way.
-        "opacity": {"expr": f"hypot({across}, {down}) > 18 ? 1 : 0"},
+        "opacity": {"expr": f"hypot({across}, {down}) > 30 ? 1 : 0"},
     }
     shaft = {"type": "rule", "stroke": ARROW_COLOUR, "strokeWidth": 1.3}
-    label = _text(fill=ARROW_COLOUR, fontWeight="bold", **_from_data("align", "dx", "dy"))
     return [
         _layer("arrows", "arrows", [], shaft, x="x0", y="y0", x2="x", y2="y"),
         _layer("arrows", "arrowHeads", middle, head, x="midX", y="midY"),
-        _layer("speedups", "speedups", middle, label, x="midX", y="midY", text=WORDS),
     ]
 
 
-def _dots(view: View) -> list[Spec]:
-    def axis(field: str, title: str, domain: list[float]) -> Spec:
-        scale = {"type": "log", "domain": domain, "nice": False}
-        return {"field": field, "type": "quantitative", "scale": scale, "axis": {"title": title}}
-
-    mark = {
+def _dot_style(radius: float) -> Spec:
+    return {
         "type": "point",
         "opacity": 1,
-        "fill": OWN_COLOUR,
-        "fillOpacity": {"expr": "datum.isDoubtful ? 0.05 : 0.8"},
-        "stroke": {"expr": "datum.isPicked ? ink : datum.colour"},
-        "strokeWidth": {"expr": "datum.isPicked ? 3 : datum.isDoubtful ? 1.8 : 0.5"},
-        **_from_data("shape", "size"),
+        "size": (2 * radius) ** 2,
+        "fill": {"expr": "datum.isDoubtful ? paper : datum.colour"},
+        "stroke": {"expr": "datum.isPicked ? ink : datum.isDoubtful ? datum.colour : paper"},
+        "strokeWidth": {"expr": "datum.isPicked ? 2.5 : datum.isDoubtful ? 1.5 : 0.5"},
     }
-    x = axis("x", "Arithmetic intensity (FLOP/byte)", view.x_domain)
-    tag = _text(fill=OWN_COLOUR, **_from_data("align", "dx", "dy"))
+
+
+def _dots(view: View) -> Spec:
+    def axis(field: str, domain: list[float]) -> Spec:
+        scale = {"type": "log", "domain": domain, "nice": False}
+        title = AXIS_TITLES[view.work][field]
+        return {"field": field, "type": "quantitative", "scale": scale, "axis": {"title": title}}
+
+    mark = _dot_style(DOT_RADIUS - 1) | _from_data("shape")
+    return _layer("dots", "dots", [], mark, x=axis("x", view.x_domain), y=axis("y", view.y_domain))
+
+
+def _badges() -> list[Spec]:
+    """A number on its dot enlarges the dot. One beside it is bare, so as not to look like a dot."""
+    is_beside = "(datum.dx != 0 || datum.dy != 0)"
+
+    def moved(by: str) -> list[Spec]:
+        ends = {a: f"invert('{a}', scale('{a}', datum.{a}) + {by} * datum.d{a})" for a in "xy"}
+        return _calculate(atX=ends["x"], atY=ends["y"])
+
+    short_of_it = f"(1 - {BADGE_RADIUS - 2} / hypot(datum.dx, datum.dy))"
+    beside, on_dot = [{"filter": is_beside}], [{"filter": f"!{is_beside}"}]
+    leader = {"type": "rule", "stroke": {"expr": "ink"}, "strokeWidth": 0.7}
+    shape = {"expr": "datum.shape == 'diamond' ? 'circle' : datum.shape"}
+    ink = {"expr": f"datum.isDoubtful || {is_beside} ? ink : 'white'"}
+    number = _text(fill=ink, fontWeight="bold", fontSize=FONT_SIZE - 1, dy=0.5)
+    at = {"x": "atX", "y": "atY"}
+    backing, _ = _backed("badges", "besideDots", beside + moved("1"), number, **at)
     return [
-        _layer("tags", "tags", [], tag, x="x", y="y", text=WORDS),
-        _layer("dots", "dots", [], mark, x=x, y=axis("y", "GFLOP/s", view.y_domain)),
+        backing,
+        _layer("badges", "leaders", beside + moved(short_of_it), leader, x2="x", y2="y", **at),
+        _layer(
+            "badges", "badges", on_dot, _dot_style(BADGE_RADIUS) | {"shape": shape}, x="x", y="y"
+        ),
+        _layer("badges", "numbers", moved("1"), number, text=WORDS, **at),
     ]
 
 
-def roofline_spec(view: View, frame: Frame, rows: dict[str, list[Row]], ink: str) -> Spec:
-    """The dots are the last layer."""
+def roofline_spec(
+    view: View, frame: Frame, rows: dict[str, list[Row]], ink: str, paper: str
+) -> Spec:
     colours = ("domainColor", "gridColor", "labelColor", "tickColor", "titleColor")
     axis = {
         **dict.fromkeys(colours, ink),
@@ -209,8 +262,7 @@ def roofline_spec(view: View, frame: Frame, rows: dict[str, list[Row]], ink: str
         "labelFontSize": FONT_SIZE,
         "titleFontSize": FONT_SIZE + 1,
     }
-    zones = [label["zone"] for label in rows.get("zoneLabels", [])]
-    parameters = {"ink": ink, "showZones": True, "zoneLabels": zones}
+    parameters = {"ink": ink, "paper": paper, "showZones": True}
     return {
         "width": frame.width,
         "height": frame.height,
@@ -218,18 +270,13 @@ def roofline_spec(view: View, frame: Frame, rows: dict[str, list[Row]], ink: str
         "config": {"font": FONT, "axis": axis, "view": {"stroke": ink, "strokeOpacity": 0.3}},
         "datasets": {name: rows.get(name, []) for name in DATASETS},
         "params": [{"name": name, "value": value} for name, value in parameters.items()],
-        "layer": [*_zones(), *_roofs(), *_guides(), *_arrows(), *_dots(view)],
+        "layer": [
+            *_zones(),
+            *_roofs(),
+            *_arrows(),
+            *_guides(),
+            *_roof_labels(),
+            _dots(view),
+            *_badges(),
+        ],
     }
-
-
-def key_layers(lines: list[Row]) -> list[Spec]:
-    """Lines of text at given pixels, outside the frame, some with a symbol before them."""
-    place = {"clip": False, **_from_data("y")}
-    text = _text(align="left", fill=OWN_COLOUR, **_from_data("x"), **place)
-    symbol = {"type": "point", "x": 5, "size": 70, "opacity": 1, "stroke": None, **place}
-    symbol |= {"fill": {"expr": "datum.swatch"}}
-    layers = [
-        _layer("", "key", [], text, text=WORDS),
-        _layer("", "swatches", [{"filter": "datum.swatch"}], symbol),
-    ]
-    return [{**layer, "data": {"values": lines}} for layer in layers]

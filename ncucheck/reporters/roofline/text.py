@@ -1,13 +1,25 @@
-"""A roofline as text and as JSON, and the words that its chart shares with them."""
+"""A roofline as text, and the words that its chart shares with them."""
 
 import math
+from dataclasses import replace
 
 from ncucheck.base.formatting import counted, printable, share_of_time, show
 from ncucheck.model.report import Remark, Report
-from ncucheck.model.roofline import Point, Roofline, Speedup, Step, Workload
+from ncucheck.model.roofline import (
+    FLOPS,
+    INSTRUCTIONS,
+    INTEGER,
+    Point,
+    Roofline,
+    Speedup,
+    Step,
+    Workload,
+)
 from ncucheck.reporters.check.wording import Wording
 from ncucheck.reporters.tables import aligned, figure
 
+PER_BYTE = {FLOPS: "FLOP/byte", INSTRUCTIONS: "inst/byte", INTEGER: "OP/byte"}
+WORK_NAMES = {FLOPS: "FLOPs", INSTRUCTIONS: "instructions", INTEGER: "integer operations"}
 MOST_WORKLOADS, MOST_NAMED = 200, 8
 
 
@@ -16,15 +28,40 @@ def share(part: Workload | Speedup) -> str:
 
 
 def achieved(point: Point) -> str:
-    return "~" * point.is_estimate + show(1e9 * point.gflops, "flops")
+    return "~" * point.is_estimate + show(1e9 * point.gflops, point.work)
+
+
+def type_of(point: Point) -> str:
+    """Tensor work may be counted or estimated, and a reader needs to know which."""
+    how = "estimated" if point.is_estimate else "counted"
+    return f"{point.type_name}, {how}" if point.tensor_type else point.type_name
 
 
 def intensity(point: Point) -> str:
     return "no traffic" if math.isinf(point.intensity) else figure(point.intensity)
 
 
-def bound(point: Point) -> str:
-    return point.bound if point.bound == "compute" else point.bound.upper() or "-"
+def roof_above(point: Point) -> str:
+    if point.bound == "compute":
+        return "compute" if point.work == FLOPS else "issue"
+    return point.bound.upper() or "-"
+
+
+def limit(point: Point) -> str:
+    """Name a bound only where the kernel is near its roof, and otherwise the busiest unit."""
+    if point.is_bound:
+        return f"bound by {roof_above(point)}"
+    if point.busiest:
+        return f"busiest is {point.busiest}, at {point.busiest_percent:.0f}%"
+    return "not near a roof" if point.headroom > 1 else "-"
+
+
+def on_instructions(workloads: list[Workload]) -> list[str]:
+    """Say why some kernels are placed by their instructions."""
+    reasons = (w.no_flops for w in workloads if not w.not_drawn and w.no_flops)
+    return [
+        f"Instructions stand in for a kernel's FLOPs if {why}." for why in dict.fromkeys(reasons)
+    ]
 
 
 def not_drawn(workloads: list[Workload], most_named: int = MOST_NAMED) -> list[str]:
@@ -41,6 +78,13 @@ def not_drawn(workloads: list[Workload], most_named: int = MOST_NAMED) -> list[s
     return lines
 
 
+def without_work(workloads: list[Workload], work: str) -> list[str]:
+    """Name the kernels that have points, but none for one kind of work."""
+    lacking = (w for w in workloads if w.points and all(p.work != work for p in w.points))
+    reason = f"it has no count of {WORK_NAMES[work]} above 0"
+    return not_drawn([replace(workload, not_drawn=reason) for workload in lacking])
+
+
 class _Footnotes:
     def __init__(self) -> None:
         self.numbers: dict[Remark, int] = {}
@@ -49,36 +93,50 @@ class _Footnotes:
         return "".join(f"[{self.numbers.setdefault(t, len(self.numbers) + 1)}]" for t in texts)
 
 
-def _profile_table(workloads: list[Workload], footnotes: _Footnotes) -> str:
-    placed = [workload for workload in workloads if workload.points]
-    levels = list(dict.fromkeys(point.level for one in placed for point in one.points))
+def _table(workloads: list[Workload], work: str, footnotes: _Footnotes) -> str:
+    """Tabulate the points that count one kind of work."""
+    levels = list(dict.fromkeys(point.level for one in workloads for point in one.points))
     rows = []
-    for workload in placed[:MOST_WORKLOADS]:
+    for workload in workloads:
         heading = [share(workload), workload.name, f"{workload.launches:,}"]
-        for points in workload.by_precision():
+        for points in (own for own in workload.by_precision() if own[0].work == work):
             point, by_level = points[0], {one.level: intensity(one) for one in points}
             rows.append(
                 [
                     *heading,
-                    point.type_name,
+                    type_of(point),
                     achieved(point) + footnotes.marks(point.notes[: point.is_estimate]),
                     *(by_level.get(level, "-") for level in levels),
-                    figure(1e9 * point.roof_gflops, "flops"),
-                    bound(point),
+                    figure(1e9 * point.roof_gflops, point.work),
+                    roof_above(point),
                     figure(point.headroom, "times"),
-                    footnotes.marks(point.doubts),
+                    f"{limit(point)} {footnotes.marks(point.doubts)}",
                 ]
             )
             heading = ["", "", ""]
     headings = ["Time", "Kernel", "Launches", "Type", "Achieved"]
-    headings += [f"FLOP/{level.upper()} byte" for level in levels]
+    headings += [f"{PER_BYTE[work]}\nat {level.upper()}" for level in levels]
     last = len(headings)
-    headings += ["Compute roof", "Bound by", "Headroom", "Doubts"]
-    table = aligned(headings, rows, right=(0, 2, *range(4, last + 1), last + 2)) if rows else ""
-    lines = not_drawn(workloads)
-    if more := len(placed[MOST_WORKLOADS:]):
+    headings += ["Peak", "Roof\nabove", "Headroom", "Limit"]
+    return aligned(headings, rows, right=(0, 2, *range(4, last + 1), last + 2)) if rows else ""
+
+
+def _profile_tables(workloads: list[Workload], work: str | None, footnotes: _Footnotes) -> str:
+    placed = [workload for workload in workloads if workload.points]
+    shown, lines = placed[:MOST_WORKLOADS], not_drawn(workloads)
+    if work:
+        tables = [_table(shown, work, footnotes)]
+        lines += without_work(shown, work)
+    else:
+        others = [workload for workload in shown if workload.points[0].work != FLOPS]
+        tables = [
+            _table(own, kind, footnotes)
+            for own, kind in ((shown, FLOPS), (others, INSTRUCTIONS), (shown, INTEGER))
+        ]
+        lines += on_instructions(shown)
+    if more := len(placed) - len(shown):
         lines.insert(0, f"... and {counted(more, 'more workload')}: see --format json or --kernel")
-    return table + "".join(f"{printable(line)}\n" for line in lines)
+    return "\n".join(filter(None, tables)) + "".join(f"{printable(line)}\n" for line in lines)
 
 
 def _step_table(step: Step, footnotes: _Footnotes) -> str:
@@ -98,15 +156,18 @@ def _step_table(step: Step, footnotes: _Footnotes) -> str:
     return f"{title}\n" + aligned(["Time", "Kernel", "Speed-up", "Doubts", "Notes"], rows, (0,))
 
 
-def as_text(roofline: Roofline) -> str:
+def as_text(roofline: Roofline, work: str | None = None) -> str:
+    """`work` is what to count for every kernel; None for FLOPs where there are any."""
     footnotes = _Footnotes()
     by_path: dict[str, list[Workload]] = {}
     for workload in roofline.workloads:
         by_path.setdefault(workload.path, []).append(workload)
     blocks = [
-        f"{printable(path)}\n{_profile_table(own, footnotes)}" for path, own in by_path.items()
+        f"{printable(path)}\n{_profile_tables(own, work, footnotes)}"
+        for path, own in by_path.items()
     ]
     blocks += [_step_table(step, footnotes) for step in roofline.steps]
     blocks += ["".join(f"[{n}] {printable(str(text))}\n" for text, n in footnotes.numbers.items())]
     skipped = Wording(Report(roofline.files, passed_over=roofline.passed_over)).omissions("")
-    return "\n".join(filter(None, [*blocks, "".join(f"{line}\n" for line in skipped)]))
+    remarks = [*map(printable, roofline.notes), *skipped]
+    return "\n".join(filter(None, [*blocks, "".join(f"{line}\n" for line in remarks)]))

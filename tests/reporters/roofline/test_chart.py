@@ -1,6 +1,9 @@
 """The roofline's page and pictures, in a real browser."""
 
 import json
+import re
+import subprocess
+import sys
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -15,6 +18,7 @@ from tests.support.pages import assert_chart_is_well_set, control, fact, listed_
 from tests.support.paths import AFTER, BEFORE, FIXTURES
 from tests.support.printers import report
 from tests.support.profiles import fixture, table, values, write
+from tests.support.tools import NCUCHECK
 
 HOSTILE = "</script><img src=x onerror=alert(1)> ' + alert(2) + '"
 
@@ -42,7 +46,7 @@ def crowd(names):
 def test_pictures(cli):
     for name in ("a.svg", "a.png"):
         assert cli("roofline", BEFORE, AFTER, "-o", name).status == 0
-    for text in ("FP64 7.57 TFLOP/s at 1095 MHz", "6.53x faster", "roofline-after.csv on NVIDIA"):
+    for text in ("FP64 7.57 TFLOP/s", "at 1095 MHz", "against 1: 6.53x faster", "NVIDIA A100"):
         assert text in words("a.svg")
     assert Path("a.png").read_bytes().startswith(b"\x89PNG")
     assert cli("roofline", BEFORE, "-o", "a.pdf").status == 2
@@ -62,6 +66,7 @@ def test_without_the_extra_the_install_command_is_named(cli, monkeypatch):
         result = cli(*args)
         assert result.status == 2
         assert 'pip install ".[plot]"' in result.err
+    assert cli(FIXTURES / "sort.csv", "--output", "html:a.html").status == 0
 
 
 @pytest.mark.slow
@@ -96,15 +101,16 @@ def test_the_page_agrees_with_the_json(cli, open_page):
     page = open_page("a.html")
     assert workloads[-1]["points"][0]["bound"] == "l2"
     expect(listed_workloads(page)).to_have_count(len(workloads))
+    workloads.sort(key=lambda workload: workload["kernel"] != "gemm")  # its versions come together
     for place, workload in enumerate(workloads):
         point = workload["points"][0]
         headroom, bound = show(point["headroom"], "times"), point["bound"].upper()
         listed_workloads(page).nth(place).click()
         expect(listed_workloads(page).nth(place)).to_contain_text(f"{headroom} headroom")
         expect(fact(page, "Headroom")).to_have_text(headroom)
-        expect(fact(page, "Bound by")).to_have_text(bound, ignore_case=True)
+        expect(fact(page, "Roof above")).to_have_text(bound, ignore_case=True)
         roof = show(1e9 * point["roof_gflops"], "flops")
-        expect(fact(page, "Compute roof")).to_have_text(roof)
+        expect(fact(page, "Peak")).to_have_text(roof)
         expect(page.locator(".plot")).to_contain_text(f"{point['precision'].upper()} {roof}")
         expect(marks(page, "rulerLabel")).to_have_text(f"{headroom} to {bound}", ignore_case=True)
 
@@ -129,24 +135,24 @@ def test_the_sliders_move_the_roofs_the_bound_and_the_headroom(cli, open_page):
     page = open_page("a.html")
     listed_workloads(page).filter(has_text="gemm").click()
     for name, value, roof, bound, headroom in (
-        ("smCount", "108", "15.1 TFLOP/s", "DRAM", "8.02x"),
-        ("smCount", "54", "7.57 TFLOP/s", "compute", "4.31x"),
-        ("clockMhz", "1410", "9.75 TFLOP/s", "compute", "5.55x"),
-        ("smCount", "216", "39.0 TFLOP/s", "DRAM", "8.02x"),
+        ("smCount", "100", "15.1 TFLOP/s", "DRAM", "8.02x"),
+        ("smCount", "50", "7.57 TFLOP/s", "compute", "4.31x"),
+        ("clockMhz", "125", "9.46 TFLOP/s", "compute", "5.39x"),
+        ("smCount", "200", "37.8 TFLOP/s", "DRAM", "8.02x"),
     ):
         control(page, name).fill(value)
         expect(page.locator(".plot")).to_contain_text(f"FP32 {roof}")
-        expect(fact(page, "Compute roof")).to_have_text(roof)
-        expect(fact(page, "Bound by")).to_have_text(bound)
+        expect(fact(page, "Peak")).to_have_text(roof)
+        expect(fact(page, "Roof above")).to_have_text(bound)
         expect(fact(page, "Headroom")).to_have_text(headroom)
         expect(marks(page, "rulerLabel")).to_have_text(f"{headroom} to {bound}")
         expect(listed_workloads(page).filter(has_text="gemm")).to_contain_text(
-            f"{bound}, {headroom}"
+            f"{headroom} headroom to the {bound} roof"
         )
         assert bad_text(page) == []
-    expect(page.locator(".what-if")).to_contain_text("216 SMs and 1410 MHz")
+    expect(page.locator(".what-if")).to_contain_text("216 SMs and 1369 MHz")
     control(page, "restore").click()
-    expect(page.locator(".plot")).to_contain_text("FP32 15.1 TFLOP/s at 1095 MHz")
+    expect(page.locator(".plot")).to_contain_text("FP32 15.1 TFLOP/s")
     expect(page.locator(".what-if")).to_be_hidden()
 
 
@@ -156,14 +162,15 @@ def test_each_filter(cli, open_page):
     page = open_page("a.html")
     dots, chart = marks(page, "dots"), page.locator(".plot")
     expect(dots).to_have_count(9)
-    expect(page.locator('g.dots_marks > [fill-opacity="0.05"]')).to_have_count(3)
+    expect(page.locator('g.dots_marks > [fill="var(--paper)"]')).to_have_count(3)
     fill = dots.first.get_attribute("fill")
     control(page, "colourByTime").check()
     expect(dots.first).not_to_have_attribute("fill", fill)
-    for box, text in (("showRated", "FP32 rated"), ("showZones", "memory-bound")):
-        expect(chart).to_contain_text(text)
+    expect(page.locator(".time-scale li")).to_have_count(3)
+    for box, place, text in (("showRated", ".roofs", "rated"), ("showZones", ".plot", "bound")):
+        expect(page.locator(place)).to_contain_text(text)
         control(page, box).uncheck()
-        expect(chart).not_to_contain_text(text)
+        expect(page.locator(place)).not_to_contain_text(text)
     listed_workloads(page).filter(has_text="stencil").click()
     control(page, "precision").select_option("fp32")
     expect(dots).to_have_count(6)
@@ -175,6 +182,11 @@ def test_each_filter(cli, open_page):
     control(page, "kernel").fill("GEM")
     expect(dots).to_have_count(2)
     expect(listed_workloads(page)).to_have_count(1)
+    expect(marks(page, "numbers")).to_have_text(["1"])
+    control(page, "DRAM").uncheck()
+    expect(marks(page, "numbers")).to_have_text(["1"])  # now on its dot at L2
+    control(page, "kernel").fill("no such kernel")
+    expect(page.locator(".empty")).to_be_visible()
 
 
 @pytest.mark.slow
@@ -197,9 +209,9 @@ def test_hover_click_zoom_pan_and_reset(cli, open_page):
     page = open_page("a.html")
     expect(marks(page, "arrows")).to_have_count(3)
     expect(page.locator(".speedups tbody tr").first).to_contain_text("6.53x faster")
-    assert len({dot.get_attribute("fill") for dot in marks(page, "dots").all()}) == 2
+    assert len({dot.get_attribute("fill") for dot in marks(page, "dots").all()}) == 3  # and hollow
     dot = marks(page, "dots").first
-    dot.hover()
+    dot.hover(force=True)  # its number lies over it
     expect(page.locator("#vg-tooltip-element")).to_contain_text("gemm")
     home = dot.get_attribute("transform")
     page.mouse.move(300, 400)
@@ -213,7 +225,7 @@ def test_hover_click_zoom_pan_and_reset(cli, open_page):
     assert bad_text(page) == []
     control(page, "restore").click()
     expect(dot).to_have_attribute("transform", home)
-    dot.click()
+    dot.click(force=True)
     expect(page.locator('.workloads [aria-pressed="true"]')).to_contain_text("gemm")
     control(page, "restore").click()
     expect(dot).to_have_attribute("transform", home)
@@ -241,10 +253,11 @@ def test_the_keyboard_reaches_a_dot_that_lies_under_others(cli, open_page):
 def test_kernels_that_are_not_drawn_are_named(cli, open_page):
     metrics = values(fixture("roofline-before.csv"))[1]
     idle = {m: 0 if "pred_on.sum.per_cycle" in m else value for m, value in metrics.items()}
+    idle.pop("smsp__inst_executed.sum", None)
     path = write("p.csv", table(("gemm", metrics), ("copy", idle)))
     for name in ("a.svg", "a.html"):
         assert "no floating-point" in cli("roofline", path, "-o", name).out
-    assert words("a.svg").endswith(": copy")
+    assert ": copy" in words("a.svg")
     expect(open_page("a.html").locator(".not-drawn")).to_contain_text(": copy")
 
 
@@ -277,3 +290,72 @@ def test_two_charts_on_a_page_keep_their_own_controls(cli, open_page):
     first.locator("[name=kernel]").fill("no such kernel")
     expect(first.locator("g.dots_marks > *")).to_have_count(0)
     expect(last.locator("g.dots_marks > *")).to_have_count(9)
+
+
+def numbers_in(page):
+    """Give the numbers that are on a picture's charts, and those that are in its key."""
+    on_chart = page.locator("g.numbers_marks text").all_text_contents()
+    lines = page.locator("text").all_text_contents()
+    return sorted(on_chart), sorted(m[1] for t in lines if (m := re.match(r"(\d+) +\w.*: ", t)))
+
+
+@pytest.mark.slow
+def test_every_number_in_the_key_is_on_the_chart(cli, open_page):
+    cli("roofline", crowd([f"k{n}" for n in range(35)]), "-o", "a.svg")
+    on_chart, in_key = numbers_in(open_page("a.svg"))
+    assert on_chart == in_key
+    assert len(on_chart) == 16
+
+
+@pytest.mark.slow
+def test_ten_versions_have_ten_numbers_and_ten_colours(cli, open_page):
+    paths = [Path(crowd(["gemm"])).rename(f"v{n}.csv") for n in range(10)]  # all in one spot
+    cli("roofline", *paths, "-o", "a.svg")
+    page = open_page("a.svg")
+    assert numbers_in(page) == (sorted(map(str, range(1, 11))),) * 2
+    dots = page.locator("g.dots_marks > *").all()
+    assert len({dot.get_attribute("fill") + dot.get_attribute("stroke") for dot in dots}) == 10
+    assert bad_text(page) == []
+
+
+@pytest.mark.slow
+def test_kernels_with_no_flops_get_a_chart_of_their_own(cli, open_page):
+    paths = BEFORE, FIXTURES / "sort.csv"
+    for name in ("a.svg", "a.png", "a.html"):
+        assert cli("roofline", *paths, "-o", name).status == 0
+    assert {"GFLOP/s", "Issue"} <= set(words("a.svg").split())
+    page = open_page("a.html")
+    for choice, title in (("instructions", "Warp instructions"), ("integer", "Integer operations")):
+        control(page, "precision").select_option(choice)
+        expect(page.locator(".plot")).to_contain_text(f"{title} per byte")
+        expect(listed_workloads(page).filter(has_text="radix_sort")).to_have_count(1)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("width", "height"), [(1366, 650), (1024, 700)])
+def test_the_controls_and_the_chart_are_seen_together(cli, open_page, width, height):
+    cli("roofline", BEFORE, AFTER, "-o", "a.html")
+    page = open_page("a.html", width, height)
+    for part in (".roofline > form", ".plot svg"):
+        expect(page.locator(part)).to_be_in_viewport(ratio=1)
+
+
+@pytest.mark.slow
+def test_a_slider_raises_the_roofs_of_two_gpus_alike_and_the_axis_follows(cli, open_page):
+    small = fixture("roofline-after.csv").replace("NVIDIA A100-SXM4-40GB", "Tesla T4")
+    cli("roofline", write("t4.csv", small.replace('"108"', '"40"')), BEFORE, "-o", "a.html")
+    page = open_page("a.html")
+    control(page, "smCount").fill("105")
+    expect(page.locator(".roofs")).to_contain_text("FP32 15.9 TFLOP/s")
+    control(page, "smCount").fill("300")
+    control(page, "clockMhz").fill("200")
+    expect(marks(page, "roofLabels").filter(has_text="FP32 90.8 TFLOP/s")).to_be_visible()
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux", reason="ulimit -v")
+def test_under_a_memory_limit_a_picture_is_drawn_or_refused_with_the_cause():
+    command = ["sh", "-c", 'ulimit -v 8000000; exec "$@"', "sh", *NCUCHECK]
+    done = subprocess.run([*command, "roofline", BEFORE, "-o", "a.png"], capture_output=True)
+    assert (done.returncode, b"ulimit -v" in done.stderr) in ((0, False), (2, True))
+    assert Path("a.png").exists() == (done.returncode == 0)

@@ -29,7 +29,7 @@ from ncucheck.reporters.html.parts import (
     quiet,
     with_whole_flags,
 )
-from ncucheck.reporters.html.plot_extra import require_plot_extra
+from ncucheck.reporters.html.plot_extra import NEEDS_EXTRA, has_plot_extra, require_plot_extra
 from ncucheck.reporters.places import FileNames
 
 # These keep a page to a few megabytes.
@@ -178,6 +178,9 @@ def _chart(gpu: str, roofline: Roofline, number: int) -> Html:
 
 def _rooflines(roofline: Roofline) -> tuple[Html, Links]:
     gpus = sorted(roofline.by_gpu().items())
+    # Nearly every full profile has an instruction roofline, and a page is useful without it.
+    if gpus and not has_plot_extra() and all(one.no_flops for one in roofline.workloads):
+        return joined([_lines("Why there is no roofline", [NEEDS_EXTRA])]), {}
     charts = [_chart(*gpu, number) for number, gpu in enumerate(gpus[:MOST_ROOFLINES])]
     links: Links = {}
     for number, (gpu, own) in enumerate(gpus[: len(charts)]):

@@ -4,11 +4,12 @@
 
 const drawRooflines = (() => {
   const MARGINS = { x: 84, y: 58 }; // the room that the axes take
-  const TIME_COLOURS = ["#d9c400", "#5ec962", "#21918c", "#4a68b0", "#8a3fa8"];
-  const CHOICES = { main: "main work", all: "all" };
-  const LABELS_BY_RANK = ["rulerLabel", "roofLabels", "speedups", "tags", "memoryLabel", "computeLabel"];
-  const IN_TOOLTIP = ["Kernel", "Profile", "Achieved", "Bound by", "Headroom"];
+  const CHOICES = { main: "FLOPs, main work", all: "FLOPs, all", instructions: "instructions", integer: "integer operations" };
+  const UNITS = { flops: "FLOP/s", instructions: "inst/s", integer: "OP/s" };
+  const LABELS_BY_RANK = ["numbers", "rulerLabel", "roofLabels", "memoryLabel", "computeLabel"];
+  const IN_TOOLTIP = ["Kernel", "Profile", "Achieved", "Limit", "Headroom"];
   const LETTER_RADIUS = 5.5;
+  const WIDEST = 780, TALLEST = 440, LOWEST = 280, HEADING_ROOM = 80;
 
   function element(tag, properties, ...children) {
     const made = Object.assign(document.createElement(tag), properties);
@@ -29,35 +30,39 @@ const drawRooflines = (() => {
   }
 
   function rate(giga, unit) {
-    const scales = [[1e6, "P"], [1e3, "T"], [1, "G"], [1e-3, "M"]].slice(unit === "B/s" ? 1 : 0);
+    const scales = [[1e6, "P"], [1e3, "T"], [1, "G"], [1e-3, "M"]].slice(unit === "FLOP/s" ? 0 : 1);
     const [size, prefix] = scales.find(([least]) => giga >= least) ?? scales.at(-1);
     return `${significant(giga / size)} ${prefix}${unit}`;
   }
 
-  function roofLabel(roof, hasClock = true) {
-    const clock = hasClock && roof.isCompute && roof.clockMhz ? ` at ${roof.clockMhz.toFixed(0)} MHz` : "";
-    return `${roof.name} ${rate(roof.value, roof.isCompute ? "FLOP/s" : "B/s")}${clock}`;
+  function roofLabel(roof) {
+    return `${roof.name} ${rate(roof.value, roof.isCompute ? UNITS[roof.work] : "B/s")}`;
   }
 
-  // How far the sliders move a roof that was worked out for `own` SMs and clock.
-  function gain(own, wanted, followsClock = true) {
-    const ratio = (key) => (wanted[key] && own[key] ? wanted[key] / own[key] : 1);
-    return ratio("smCount") * (followsClock ? ratio("clockMhz") : 1);
+  function achieved(series) {
+    return series.work === "instructions" ? series.achieved : `${series.achieved} ${series.type}`;
+  }
+
+  function roofInFull(roof) {
+    const clock = roof.isCompute && roof.clockMhz ? ` at ${roof.clockMhz.toFixed(0)} MHz` : "";
+    return `${roofLabel(roof)}${clock}${roof.source === "rated" ? " (rated)" : ""}`;
   }
 
   // The lowest roof over a series, at every level whether it is shown or not.
   function limitOf(series, wanted) {
-    const scale = gain(series, wanted);
+    const scale = series.clockMhz ? wanted.smCount * wanted.clockMhz : 1; // a user's own point has no GPU
     const roofs = series.dots.map((dot) => ({
       name: dot.level, dot, roof: dot.bandwidth * dot.x * (dot.level === "L1" ? scale : 1),
     }));
-    roofs.push({ name: "compute", roof: series.computeRoof * scale });
+    roofs.push({ name: series.work === "flops" ? "compute" : "issue", roof: series.computeRoof * scale });
     const lowest = roofs.filter(({ roof }) => roof > 0).sort((a, b) => a.roof - b.roof)[0];
     return {
       ...lowest,
       bound: lowest?.name ?? "-",
       headroom: lowest ? `${significant(lowest.roof / series.gflops)}x` : "-",
-      computeRoof: series.computeRoof ? rate(series.computeRoof * scale, "FLOP/s") : "",
+      computeRoof: series.computeRoof ? rate(series.computeRoof * scale, UNITS[series.work]) : "",
+      // Nothing was measured on the GPU that the sliders describe.
+      words: scale === 1 && series.limit !== "-" ? series.limit : "",
     };
   }
 
@@ -70,11 +75,48 @@ const drawRooflines = (() => {
         : picked.dots.find((dot) => dot.level === roof.kind)?.bandwidth;
       if (value) own = { ...roof, value, smCount: picked.smCount, clockMhz: picked.clockMhz };
     }
-    const value = own.value * (own.followsSms ? gain(own, wanted, own.followsClock) : 1);
-    return { ...own, value, clockMhz: (own.followsClock && wanted.clockMhz) || own.clockMhz };
+    const clockGain = own.followsClock ? wanted.clockMhz : 1;
+    const value = own.value * clockGain * (own.followsSms ? wanted.smCount : 1);
+    const moved = { ...own, value, clockMhz: own.clockMhz * clockGain };
+    return { ...moved, text: roofLabel(moved) };
   }
 
-  // Labels are placed for the first view. After a move, those that collide or stick out are hidden.
+  // Offsets in pixels, nearest first. This and `badgesFor` do what badges.py does for a picture.
+  function* spiral() {
+    yield { x: 0, y: 0 };
+    for (let radius = 20; radius < 600; radius += 10) {
+      for (let step = 0; step < radius / 2; step += 1) {
+        const angle = (4 * Math.PI * step) / radius + Math.PI / 6;
+        yield { x: radius * Math.cos(angle), y: radius * Math.sin(angle) };
+      }
+    }
+  }
+
+  function badgesFor(dots, view, { series, badges: { most, radius, dotRadius } }) {
+    const placed = dots.map((dot) => ({ dot, x: view.scale("x")(dot.x), y: view.scale("y")(dot.y) }));
+    const isInside = ({ x, y }, inset) => Math.min(x, y, view.width() - x, view.height() - y) >= inset;
+    const isClear = (spot, others, gap) => others.every(({ x, y }) => Math.hypot(spot.x - x, spot.y - y) > gap);
+    const visible = placed.filter((place) => isInside(place, 0)).sort((a, b) => a.dot.id - b.dot.id);
+    const firsts = visible.filter(({ dot }, index) => dot.series !== visible[index - 1]?.dot.series);
+    const rankOf = ({ dot }) => (dot.isPicked ? -1 : series[dot.series].rank);
+    const ranks = [...new Set(firsts.map(rankOf))].sort((a, b) => a - b).slice(0, most);
+    const taken = [];
+    return firsts.filter((home) => ranks.includes(rankOf(home))).map((home) => {
+      const others = placed.filter((place) => place !== home);
+      let spot = home;
+      for (const offset of spiral()) {
+        const tried = { x: home.x + offset.x, y: home.y + offset.y };
+        if (isInside(tried, radius) && isClear(tried, taken, 2 * radius + 1) && isClear(tried, others, radius + dotRadius)) {
+          spot = tried;
+          break;
+        }
+      }
+      taken.push(spot);
+      return { ...home.dot, text: `${series[home.dot.series].number}`, dx: spot.x - home.x, dy: spot.y - home.y };
+    });
+  }
+
+  // A move can bring a roof's label onto another text, or to the frame's edge.
   function hideCrowdedLabels(plot) {
     const frame = plot.querySelector(".role-frame path.background")?.getBoundingClientRect();
     const taken = [];
@@ -88,8 +130,10 @@ const drawRooflines = (() => {
         x > frame.left + 1 && x < frame.right - 1
         && y > frame.top + LETTER_RADIUS && y < frame.bottom - LETTER_RADIUS
         && taken.every((other) => Math.hypot(other.x - x, other.y - y) > 2 * LETTER_RADIUS));
-      label.style.visibility = isClear ? "" : "hidden";
-      if (isClear) taken.push(...centres);
+      const layer = label.closest("g").getAttribute("class").match(/(\w+)_marks/)[1];
+      const backing = plot.querySelector(`.${layer}Backing_marks`)?.children[[...label.parentNode.children].indexOf(label)];
+      for (const text of [label, backing ?? label]) text.style.visibility = isClear || layer === "numbers" ? "" : "hidden";
+      if (isClear || layer === "numbers") taken.push(...centres);
     }
   }
 
@@ -101,6 +145,7 @@ const drawRooflines = (() => {
       this.form = this.find("form");
       this.controls = this.form.elements;
       this.picked = null;
+      this.drawn = [];
       this.work = Promise.resolve();
       for (const series of this.data.series) series.dots = [];
       for (const dot of this.data.dots) this.data.series[dot.series].dots.push(dot);
@@ -123,9 +168,10 @@ const drawRooflines = (() => {
         this.find(".levels").append(" ", element("label", {}, box, value));
       }
       for (const key of ["smCount", "clockMhz"]) {
-        const own = Math.round(series.find((one) => one[key])?.[key] ?? 0);
-        Object.assign(this.controls[key], { max: 3 * own, defaultValue: own });
-        this.controls[key].parentElement.hidden = !own;
+        this.controls[key].parentElement.hidden = !series.some((one) => one.clockMhz);
+      }
+      for (const { text, colour } of this.data.timeScale) {
+        this.find(".time-scale").append(element("li", {}, swatch(colour), text));
       }
     }
 
@@ -146,12 +192,13 @@ const drawRooflines = (() => {
       this.controls.zoomOut.addEventListener("click", () => this.zoom(1 / 0.6));
       this.controls.restore.addEventListener("click", () => {
         this.form.reset();
-        this.drawnAs = null;
+        this.drawnAs = null; // which also undoes any zoom
         this.pick(null);
       });
       // A browser may put old values back into the controls, with no input event.
       addEventListener("pageshow", () => setTimeout(() => this.refresh()));
       new ResizeObserver(() => this.refresh()).observe(this.plot);
+      addEventListener("resize", () => this.refresh());
     }
 
     pick(series) {
@@ -175,25 +222,47 @@ const drawRooflines = (() => {
       await view.runAsync();
     }
 
-    // Another size or another choice of precision has other axes, so it is a new chart.
-    async embed(view, size) {
-      const width = Math.min(this.plot.clientWidth - MARGINS.x, 1.3 * this.data.frames.wide.width);
-      if (this.drawnAs === `${view.choice} ${width}`) return;
-      this.drawnAs = `${view.choice} ${width}`;
-      const { height } = this.data.frames[size];
-      const spec = { ...structuredClone(this.data.spec), width, height, autosize: "none" };
+    // The chart is as tall as leaves room for the controls in the window.
+    size() {
+      const above = this.plot.getBoundingClientRect().top - this.form.getBoundingClientRect().top;
+      const room = innerHeight - above - MARGINS.y - HEADING_ROOM;
+      return { width: Math.min(this.plot.clientWidth - MARGINS.x, WIDEST), height: Math.max(Math.min(room, TALLEST), LOWEST) };
+    }
+
+    // Another size, type or what-if has other axes, so it is a new chart.
+    async embed(view, gain) {
+      const size = this.size();
+      const key = JSON.stringify([view.choice, size.width, innerHeight, gain]);
+      if (this.drawnAs === key) return;
+      this.drawnAs = key;
+      const spec = { ...structuredClone(this.data.spec), ...size, autosize: "none" };
       spec.padding = { left: MARGINS.x - 18, right: 18, top: 12, bottom: MARGINS.y - 12 };
-      for (const axis of ["x", "y"]) spec.layer.at(-1).encoding[axis].scale.domain = view.domains[axis];
-      this.chart?.finalize();
+      const { encoding } = spec.layer.find(({ name }) => name === "dots");
+      for (const axis of ["x", "y"]) {
+        const [low, high] = view.domains[axis];
+        encoding[axis].scale.domain = [low * Math.min(gain, 1), high * Math.max(gain, 1)];
+        encoding[axis].axis.title = view.titles[axis];
+      }
       const holder = element("div");
+      const chart = await vegaEmbed(holder, spec, { actions: false, renderer: "svg" });
+      this.chart?.finalize();
+      this.chart = chart;
       this.plot.replaceChildren(holder);
-      this.chart = await vegaEmbed(holder, spec, { actions: false, renderer: "svg" });
-      this.chart.view.addEventListener("click", (_, item) => {
-        const series = item?.mark.name === "dots_marks" && this.data.series[item.datum.series];
+      chart.view.addEventListener("click", (_, item) => {
+        const series = /^(dots|badges)_marks$/.test(item?.mark.name) && this.data.series[item.datum.series];
         if (series) this.pick(series).then(() => this.scrollListTo(series));
       });
-      const tidy = () => requestAnimationFrame(() => hideCrowdedLabels(this.plot));
-      for (const axis of ["x", "y"]) this.chart.view.addSignalListener(`zoom_${axis}`, tidy);
+      const relabel = () => {
+        cancelAnimationFrame(this.frame);
+        this.frame = requestAnimationFrame(() => this.label());
+      };
+      for (const axis of ["x", "y"]) chart.view.addSignalListener(`zoom_${axis}`, relabel);
+    }
+
+    async label() {
+      const { view } = this.chart;
+      await view.data("badges", structuredClone(badgesFor(this.drawn, view, this.data))).runAsync();
+      hideCrowdedLabels(this.plot);
     }
 
     scrollListTo(series) {
@@ -201,18 +270,21 @@ const drawRooflines = (() => {
       list.scrollTop += this.buttons[series.id].getBoundingClientRect().top - list.getBoundingClientRect().top;
     }
 
+    // Each slider is a share of what was measured, so it means the same for every GPU and launch.
     readSliders() {
       const wanted = {};
       const words = [];
-      for (const [key, unit] of [["smCount", "SMs"], ["clockMhz", "MHz"]]) {
+      for (const [key, unit, noun] of [["smCount", "SMs", "SM count"], ["clockMhz", "MHz", "clock"]]) {
         const slider = this.controls[key];
-        const isMoved = !slider.parentElement.hidden && slider.value !== slider.defaultValue;
-        if (isMoved) words.push(`${slider.value} ${unit}`);
-        wanted[key] = isMoved ? Number(slider.value) : null;
-        slider.nextElementSibling.value = isMoved ? words.at(-1) : "as measured";
+        wanted[key] = slider.value / 100;
+        const owners = this.picked ? [this.picked] : this.data.series;
+        const values = new Set(owners.filter((one) => one[key]).map((one) => Math.round(one[key] * wanted[key])));
+        const exactly = values.size === 1 && `${[...values][0]} ${unit}`;
+        if (wanted[key] !== 1) words.push(exactly || `${slider.value}% of the measured ${noun}`);
+        slider.nextElementSibling.value = wanted[key] === 1 ? "as measured" : exactly || `${slider.value}%`;
       }
       this.find(".what-if").textContent = words.length
-        ? `What if: roofs, bounds and headroom are for ${words.join(" and ")}. The dots stay as measured.`
+        ? `What if: roofs and headroom are for ${words.join(" and ")}. The dots stay as measured.`
         : "";
       return wanted;
     }
@@ -225,6 +297,10 @@ const drawRooflines = (() => {
         && (!nvtx.value || series.nvtx.includes(nvtx.value));
     }
 
+    colourOf(series) {
+      return this.controls.colourByTime.checked ? series.timeColour ?? "grey" : this.data.profiles[series.profile].colour;
+    }
+
     facts(series, limit) {
       return {
         Kernel: series.name,
@@ -232,11 +308,12 @@ const drawRooflines = (() => {
         Time: `${series.share} of the file's, in ${series.launches}`,
         Shown: `launch ${series.launch}${series.duration && `, of ${series.duration}`}`,
         NVTX: series.nvtx.join("\n"),
-        Achieved: `${series.achieved} ${series.type}`,
-        "FLOP/byte": series.intensity,
-        "Compute roof": limit.computeRoof,
-        "Bound by": limit.bound,
+        Achieved: achieved(series),
+        "Per byte": series.intensity,
+        Peak: limit.computeRoof,
+        "Roof above": limit.bound,
         Headroom: limit.headroom,
+        Limit: limit.words,
         "Speed-up": series.speedup,
         Doubts: series.doubts.join("\n") || "none found",
         Notes: series.notes.join("\n"),
@@ -247,12 +324,13 @@ const drawRooflines = (() => {
     renderLists(shown, limits, roofs) {
       for (const series of this.data.series) {
         const button = this.buttons[series.id];
-        const { bound, headroom } = limits[series.id];
-        const room = bound === "-" ? "" : `, bound by ${bound}, ${headroom} headroom`;
+        const { bound, headroom, words } = limits[series.id];
+        const room = (bound === "-" ? "" : `; ${headroom} headroom to the ${bound} roof`) + (words && `; ${words}`);
         const share = series.share === "-" ? "" : `${series.share} of the time: `;
         button.parentElement.hidden = !shown.has(series.id);
+        button.firstChild.style.background = this.colourOf(series);
         button.ariaPressed = series === this.picked;
-        button.lastChild.textContent = `${share}${series.achieved} ${series.type}${room}`;
+        button.lastChild.textContent = `${share}${achieved(series)}${room}`;
       }
       const facts = this.picked ? Object.entries(this.facts(this.picked, limits[this.picked.id])) : [];
       this.find(".pane").replaceChildren(...facts.filter(([, text]) => text).flatMap(([name, text]) => [
@@ -260,18 +338,15 @@ const drawRooflines = (() => {
         element("dd", { className: name === "Doubts" && this.picked.doubts.length ? "doubt" : "" }, text),
       ]));
       this.find(".roofs").replaceChildren(...roofs.map((roof) =>
-        element("li", {}, swatch(roof.colour || "currentColor"), roofLabel(roof))));
+        element("li", {}, swatch(roof.colour || "currentColor"), roofInFull(roof))));
     }
 
-    chartRows(dots, roofs, labels, limits) {
+    chartRows(dots, roofs, limits) {
       const shown = new Set(dots.map((dot) => dot.id));
       const arrows = new Map();
       for (const arrow of this.data.arrows) {
         if (shown.has(arrow.start) && shown.has(arrow.end) && !arrows.has(arrow.id)) arrows.set(arrow.id, arrow);
       }
-      const roofsById = new Map(roofs.map((roof) => [roof.id, roof]));
-      const placed = (own, owners, textOf) => own.filter(({ id }) => owners.has(id))
-        .map((label) => ({ ...label, ...owners.get(label.id), text: textOf(label, owners.get(label.id)) }));
       const limit = this.picked && limits[this.picked.id];
       const foot = limit?.roof && (limit.dot ?? dots.find((dot) => dot.series === this.picked.id));
       const drawn = dots.map((dot) => {
@@ -280,7 +355,7 @@ const drawRooflines = (() => {
         return {
           ...dot,
           isPicked: series === this.picked,
-          colour: this.controls.colourByTime.checked ? TIME_COLOURS[Math.floor(4.99 * dot.length)] : dot.colour,
+          colour: this.colourOf(series),
           tooltip: Object.fromEntries(IN_TOOLTIP.map((name) => [name, facts[name]])),
         };
       });
@@ -289,9 +364,6 @@ const drawRooflines = (() => {
         roofs,
         arrows: [...arrows.values()],
         rulers: foot ? [{ x: foot.x, y: foot.y, roof: limit.roof, text: `${limit.headroom} to ${limit.bound}` }] : [],
-        roofLabels: placed(labels.roofLabels, roofsById, (label, roof) => roofLabel(roof, label.hasClock)),
-        speedups: placed(labels.speedups, arrows, (label) => label.text),
-        tags: labels.tags.filter((tag) => shown.has(tag.dot)),
       };
     }
 
@@ -307,14 +379,18 @@ const drawRooflines = (() => {
         (roof.source !== "rated" || controls.showRated.checked)
         && (roof.isCompute || controls[roof.kind]?.checked !== false));
       this.renderLists(shown, limits, roofs);
+      this.find(".empty").hidden = dots.length > 0;
+      this.find(".time-scale").hidden = !controls.colourByTime.checked;
+      this.find(".profiles").classList.toggle("plain", controls.colourByTime.checked);
+      const others = view.elsewhere === 1 ? "1 workload has" : `${view.elsewhere} workloads have`;
+      this.find(".elsewhere").textContent = view.elsewhere ? `${others} no dot of this type: choose another Type.` : "";
       if (this.plot.clientWidth <= MARGINS.x) return; // it is folded away
-      const size = this.plot.clientWidth - MARGINS.x < data.frames.wide.width ? "narrow" : "wide";
-      await this.embed(view, size);
-      const rows = this.chartRows(dots, roofs, view.labels[size], limits);
+      await this.embed(view, wanted.smCount * wanted.clockMhz);
+      const rows = this.chartRows(dots, roofs, limits);
+      this.drawn = rows.dots;
       for (const [name, own] of Object.entries(structuredClone(rows))) this.chart.view.data(name, own);
-      this.chart.view.signal("zoneLabels", view.labels[size].zoneLabels.map(({ zone }) => zone));
       await this.chart.view.signal("showZones", controls.showZones.checked).runAsync();
-      hideCrowdedLabels(this.plot);
+      await this.label();
     }
   }
 

@@ -1,0 +1,40 @@
+"""Instructions of every kind, and integer operations: their rates, and the limits on those."""
+
+import numpy as np
+
+from ncucheck.model.profile import Floats
+from ncucheck.quantities.core import Quantities, first_known, only_where, quantity
+from ncucheck.quantities.rates import per_second
+from ncucheck.quantities.run.device import ATTRIBUTE
+from ncucheck.quantities.run.launch import CLOCKS, DURATION, INSTRUCTIONS
+
+SCHEDULERS, WARP = 4, 32  # from Volta on, each of an SM's schedulers issues once a cycle
+INTEGER = "__sass_thread_inst_executed_op_integer_pred_on"
+
+
+@quantity("count", INSTRUCTIONS, DURATION)
+def instruction_rate(q: Quantities) -> Floats:
+    """Warp instructions a second."""
+    return np.asarray(1e9 * q["instructions"] / q["duration"])
+
+
+@quantity("count", ATTRIBUTE + "multiprocessor_count", CLOCKS[0])
+def instruction_peak(q: Quantities) -> Floats:
+    """The most warp instructions that the GPU can issue in a second, at the measured clock."""
+    # An older details page has no SM count, but it has the instructions of the mean scheduler.
+    mean = q.metric("smsp__inst_executed.avg")
+    counted = np.round(q["instructions"] / only_where(mean >= 100, mean) / SCHEDULERS)
+    schedulers = SCHEDULERS * first_known(q["sm_count"], counted)
+    return only_where(~(q["cc"] < 7), schedulers * q["roof_clock"])
+
+
+@quantity("count", f"smsp{INTEGER}.sum", DURATION)
+def integer_rate(q: Quantities) -> Floats:
+    """Integer operations a second: one for each thread that runs an integer instruction."""
+    return first_known(*(per_second(q, unit + INTEGER, unit) for unit in ("smsp", "sm")))
+
+
+@quantity("count", ATTRIBUTE + "multiprocessor_count", CLOCKS[0])
+def integer_peak(q: Quantities) -> Floats:
+    """The issue limit for whole warps. Two pipes share integer work, so neither's is the roof."""
+    return np.asarray(WARP * q["instruction_peak"])

@@ -1,0 +1,123 @@
+"""The words beneath a roofline picture: what each number is, the roofs, and the doubts."""
+
+from ncucheck.base.formatting import counted, first_few, listed, printable, show
+from ncucheck.model.report import Remark
+from ncucheck.model.roofline import INSTRUCTIONS, Point
+from ncucheck.reporters.roofline.chart_data import RooflineData, Row, View, roof_rate
+from ncucheck.reporters.roofline.text import limit, on_instructions, roof_above, without_work
+
+MOST_REMARKS, MOST_NAMED = 3, 8
+SYMBOLS = {"DRAM": "circles", "L2": "squares", "L1": "diamonds"}
+
+
+def how_to_read(dots: list[Row], roofs: list[Row], has_arrows: bool) -> str:
+    levels = dict.fromkeys(dot["level"] for dot in dots)
+    parts = [
+        "Traffic: " + ", ".join(f"{SYMBOLS[level]} at {level}" for level in levels),
+        any(dot["isDoubtful"] for dot in dots) and "Hollow dots are doubtful",
+        any(dot["low"] < dot["high"] for dot in dots) and "A band is an estimate's range",
+        any(roof["source"] == "rated" for roof in roofs) and "Dashed roofs are at the rated clock",
+        has_arrows and "Arrows lead to the next version",
+    ]
+    return ". ".join(str(part) for part in parts if part) + "."
+
+
+def _place(point: Point) -> str:
+    if point.is_bound or not point.headroom > 1:
+        return limit(point).strip("-")
+    under = f"{show(point.headroom, 'times')} under the {roof_above(point)} roof"
+    return f"{under}, and {limit(point)}" if point.busiest else under
+
+
+def _numbered(data: RooflineData, by_number: dict[int, list[Row]]) -> list[Row]:
+    entries = []
+    for number, own in by_number.items():
+        first, profile = own[0], data.profiles[own[0]["profile"]]
+        name = first["name"] + (f" in {profile['name']}" if len(data.profiles) > 1 else "")
+        rates = (
+            one["achieved"] + ("" if one["work"] == INSTRUCTIONS else f" {one['type']}")
+            for one in own
+        )
+        facts = [listed(rates), _place(data.points[first["id"]]), first["speedup"]]
+        text = f"{number}  {name}: {'; '.join(filter(None, facts))}"
+        entries.append({"text": text, "swatch": profile["colour"]})
+    return entries
+
+
+def _roofs(view: View) -> str:
+    """Name every roof, since one that is near another has no label."""
+    by_name: dict[str, list[Row]] = {}
+    for roof in sorted(view.roofs, key=lambda roof: (not roof["isCompute"], roof["value"])):
+        if roof["source"] != "rated":
+            by_name.setdefault(roof["name"], []).append(roof)
+    texts = [
+        f"{name} {' to '.join(dict.fromkeys(map(roof_rate, (own[0], own[-1]))))}"
+        for name, own in by_name.items()
+    ]
+    measured = (r for r in view.roofs if r["followsClock"] and r["clockMhz"] > 0)
+    clocks = sorted(round(roof["clockMhz"]) for roof in measured)
+    ends = " to ".join(map(str, dict.fromkeys(clocks[:1] + clocks[-1:])))
+    return f"Roofs{f' at {ends} MHz' if clocks else ''}: {'; '.join(texts)}." if texts else ""
+
+
+def _remarks(title: str, remarks: list[tuple[int, Remark]]) -> list[str]:
+    """Give one line for each rule, in the words of the first workload that it is about."""
+    by_rule: dict[str, list[tuple[int, Remark]]] = {}
+    for number, remark in sorted(remarks, key=lambda entry: entry[0]):
+        by_rule.setdefault(remark.rule or remark.message, []).append((number, remark))
+    lines = []
+    for own in list(by_rule.values())[:MOST_REMARKS]:
+        first, *others = dict.fromkeys(str(number) for number, _ in own)
+        likewise = f" Likewise {first_few(others, MOST_NAMED)}." if others else ""
+        lines.append(f"{title} on {first}: {printable(own[0][1].message)}.{likewise}")
+    if more := len(by_rule) - len(lines):
+        lines.append(f"And {counted(more, f'more {title.lower()}')}: see ncucheck roofline.")
+    return lines
+
+
+def _left_out(data: RooflineData, work: str | None) -> list[str]:
+    slivers = dict.fromkeys(point.type_name for point in data.points if point.is_minor)
+    lines = list(data.not_drawn)
+    if slivers and work in (None, "flops"):
+        lines.insert(0, f"Not drawn: {', '.join(slivers)} where it is a sliver of the work")
+    return lines + (without_work(data.workloads, work) if work else [])
+
+
+def key_entries(
+    data: RooflineData, view: View, badges: list[Row], work: str | None, is_last: bool
+) -> list[Row]:
+    """List the key's paragraphs. It names only the numbers that are on the chart."""
+    by_number: dict[int, list[Row]] = {}
+    for badge in badges:
+        by_number.setdefault(badge["number"], []).append(data.series[badge["series"]])
+    points = [(badge["number"], data.points[badge["series"]]) for badge in badges]
+    doubts = [(number, doubt) for number, point in points for doubt in point.doubts]
+    notes = [(number, point.notes[0]) for number, point in points if point.is_estimate]
+    notes += [
+        (number, remark)
+        for step, speedup in data.speedups
+        if (number := data.numbers.get(id(data.ends(speedup)[1]), 0)) in by_number
+        for remark in (*step.notes, *speedup.notes)
+    ]
+    drawn = {data.series[dot["series"]]["number"] for dot in view.dots}
+    unnumbered = len(drawn) - len(by_number)
+    gpus = listed(dict.fromkeys(filter(None, (profile["gpu"] for profile in data.profiles))))
+    source = [data.profiles[0]["name"]] if len(data.profiles) == 1 else []
+    about = [
+        " on ".join(filter(None, [*source, gpus])),
+        _roofs(view).rstrip("."),
+        how_to_read(view.dots, view.roofs, bool(view.arrows)),
+    ]
+    texts = [
+        f"And {counted(unnumbered, 'shorter workload')} with no number." if unnumbered else "",
+        ". ".join(filter(None, about)),
+        "With so many workloads, L2 and L1 are left out: see --kernel." if view.level else "",
+        *(on_instructions(data.workloads) if view.work == INSTRUCTIONS and not work else []),
+        *_remarks("Note", notes),
+        *(_left_out(data, work) if is_last else []),
+    ]
+    return [
+        *_numbered(data, by_number),
+        *({"text": text} for text in texts if text),
+        *({"text": text, "isDoubt": True} for text in _remarks("Doubt", doubts)),
+    ]
