@@ -299,6 +299,7 @@ def roofline(
     nvtx: str | None = None,
     roofs: Path | None = None,
     points: Path | None = None,
+    work: str | None = None,
     every_launch: bool = False,
     progress: Tracker | None = None,
 ) -> Roofline:
@@ -307,7 +308,7 @@ def roofline(
     if not paths and not points:
         raise UserError("give a profile, or --points")
     inputs = read_all(paths, config, progress).first_runs()
-    selection = Selection(as_list(kernels), nvtx)
+    selection = Selection(as_list(kernels), nvtx, work)
     return roofline_with(inputs, config, selection, roofs, points, every_launch)
 
 

@@ -54,6 +54,7 @@ def roofline(
             nvtx=nvtx,
             roofs=roofs,
             points=points,
+            work=work,
             every_launch=output_format == "json",
             progress=bar.over,
         )

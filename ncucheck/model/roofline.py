@@ -10,6 +10,8 @@ from ncucheck.model.result import NOT_CHECKED, PASSED
 
 # The kinds of work that are not FLOPs. Each has axes of its own.
 INSTRUCTIONS, INTEGER, FLOPS = "instructions", "integer", "flops"
+NEAR_PERCENT = 60  # under this share of a peak, ncu's own rule blames latency and not that unit
+WORK_NAMES = {FLOPS: "FLOPs", INSTRUCTIONS: "instructions", INTEGER: "integer operations"}
 
 
 @dataclass(frozen=True)

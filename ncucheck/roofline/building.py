@@ -13,7 +13,16 @@ from ncucheck.checking.assessment import quantities_of
 from ncucheck.config.config import Config
 from ncucheck.engine.rule import needs_of
 from ncucheck.model.files import Inputs
-from ncucheck.model.roofline import FLOPS, INSTRUCTIONS, INTEGER, Point, Roof, Roofline, Workload
+from ncucheck.model.roofline import (
+    FLOPS,
+    INSTRUCTIONS,
+    INTEGER,
+    WORK_NAMES,
+    Point,
+    Roof,
+    Roofline,
+    Workload,
+)
 from ncucheck.nsight.kernel_names import any_kernel_matches, distinct_names, short_kernel
 from ncucheck.quantities import Quantities
 from ncucheck.quantities.compute.tensor import IDLE_PIPE_PERCENT
@@ -30,6 +39,7 @@ LEAST_COUNTERS = (
     *("fp16_flops", "fp32_flops", "fp64_flops", "fp32_peak", "fp64_peak", "tensor_share"),
     *("gpu", "sm_count", "dram_bandwidth", "dram_peak", "duration", "instructions"),
 )
+COUNTED_BY = {FLOPS: "any_flops", INSTRUCTIONS: "instruction_rate", INTEGER: "integer_rate"}
 ROOF_NAMES = {INSTRUCTIONS: "Issue limit"}
 WORK_ORDER = (FLOPS, INSTRUCTIONS, INTEGER)
 SAME_ROOF = 0.02  # roofs nearer than this are drawn as one
@@ -39,6 +49,7 @@ SAME_ROOF = 0.02  # roofs nearer than this are drawn as one
 class Selection:
     kernels: Sequence[str] = ()
     nvtx: str | None = None
+    work: str | None = None  # what the user wants counted, which the files must then have
 
     def has(self, kernel: str, nvtx: str) -> bool:
         in_range = self.nvtx is None or f"/{self.nvtx}/" in f"/{nvtx}/"
@@ -161,12 +172,15 @@ def _merged(roofs: Iterable[Roof]) -> list[Roof]:
     return drawn
 
 
-def _lack_of_counters(q: Quantities) -> str | None:
-    if (~np.isnan(q["counted_flops"] + q["dram_bandwidth"]) & q.usable).any():
+def _lack_of_counters(q: Quantities, work: str | None) -> str | None:
+    """Say what to collect, unless the file has the counters and they only saw nothing."""
+    counted = COUNTED_BY[work or FLOPS]
+    if (~np.isnan(q[counted] + q["dram_bandwidth"]) & q.usable).any():
         return None
-    metrics = [need for name in LEAST_COUNTERS for need in needs_of(name)]
+    metrics = [need for name in (*LEAST_COUNTERS, counted) for need in needs_of(name)]
     command = rerun_for(q.launches[0], q["cc"][0], metrics, q["is_mig_slice"][0] == 1).command
-    return f"a roofline needs DRAM traffic, and FLOPs or instructions; collect them with: {command}"
+    what = WORK_NAMES[work] if work else "FLOPs or instructions"
+    return f"a roofline needs counts of DRAM traffic and of {what}; collect them with: {command}"
 
 
 def _profile_roofline(
@@ -178,7 +192,7 @@ def _profile_roofline(
     rows = sorted(row for workload in workloads for row in workload.launch_indexes)
     unplaced = [workload for workload in workloads if not workload.points]
     is_bare = len(unplaced) == len(workloads) and not any(map(builder.points, range(q.count)))
-    if is_bare and (lack := _lack_of_counters(q)):
+    if (is_bare or selection.work) and (lack := _lack_of_counters(q, selection.work)):
         raise InputError(lack, code=ErrorCode.MISSING_METRIC)
     omitted = []
     if unplaced:

@@ -50,11 +50,10 @@ def read_points(path: Path, roofs: list[Roof]) -> list[Workload]:
             notes=[Remark("stated by the user, not checked")],
         )
         (point,) = with_bound([point])
-        if math.isnan(point.roof_gflops):
-            lacking = Remark(f"no compute roof is given for {precision}, so a lower one may apply")
-            point = replace(point, notes=[*point.notes, lacking])
-        if point.headroom < 1:
-            point = replace(point, doubts=[Remark(f"above the {point.bound} roof")])
+        if roofs and math.isnan(point.roof_gflops + point.roof_gbps):
+            kind = precision if math.isnan(point.roof_gflops) else level
+            lacking = Remark(f"no roof is given for {kind}, so its headroom may be less")
+            point = replace(point, doubts=[*point.doubts, lacking])
         points.append(point)
     total = sum(point.duration_ns for point in points)
     points.sort(key=lambda point: -point.duration_ns)

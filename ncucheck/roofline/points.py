@@ -9,7 +9,7 @@ import numpy as np
 from ncucheck.base.formatting import show
 from ncucheck.engine.rule import needs_of
 from ncucheck.model.report import Remark
-from ncucheck.model.roofline import FLOPS, INSTRUCTIONS, INTEGER, Point
+from ncucheck.model.roofline import FLOPS, INSTRUCTIONS, INTEGER, NEAR_PERCENT, Point
 from ncucheck.nsight.hardware import PRECISIONS
 from ncucheck.quantities import Quantities
 from ncucheck.quantities.compute.tensor import IDLE_PIPE_PERCENT
@@ -27,8 +27,8 @@ LEVELS = ("dram", "l2", "l1")
 MADE_OF = ("flops", "rate", "time", "traffic", "throughput", "dram")
 READ_FROM = ("counted_flops", "dram_bandwidth", "dram_throughput", "instructions")
 SLIVER = 0.1
-# Under 60% of a peak, ncu's own rule blames latency and not that unit.
-NEAR_PERCENT, BUSIER_POINTS = 60, 10
+BUSIER_POINTS = 10
+HIGHEST_PERCENT = 105  # a rate and its peak may come from different passes
 
 
 def with_bound(points: list[Point]) -> list[Point]:
@@ -42,10 +42,15 @@ def with_bound(points: list[Point]) -> list[Point]:
     bound = min(known, key=known.__getitem__)
     headroom = known[bound] / first.gflops
     reached = 100 / headroom
-    is_own_unit = first.busiest == ("SM" if bound == "compute" else bound.upper())
-    has_rival = not is_own_unit and first.busiest_percent > reached + BUSIER_POINTS
-    is_bound = NEAR_PERCENT <= reached <= 100 + BUSIER_POINTS and not has_rival
-    return [replace(point, bound=bound, headroom=headroom, is_bound=is_bound) for point in points]
+    has_rival = first.busiest_percent > reached + BUSIER_POINTS
+    # A roof that is not known may be the lowest, unless ncu's throughputs rule that out.
+    is_sure = len(known) == len(roofs) or first.busiest is not None
+    is_bound = NEAR_PERCENT <= reached <= HIGHEST_PERCENT and is_sure and not has_rival
+    above = [Remark(f"above the {bound} roof")] if reached > HIGHEST_PERCENT else []
+    return [
+        replace(p, bound=bound, headroom=headroom, is_bound=is_bound, doubts=p.doubts + above)
+        for p in points
+    ]
 
 
 def _estimate_note(q: Quantities, row: int) -> str:
@@ -151,6 +156,7 @@ class PointBuilder:
 
         def finished(point: Point) -> Point:
             doubts, notes = remarks[point.work]
+            doubts = doubts or point.doubts  # a finding says more than that it is above a roof
             return replace(
                 point, doubts=doubts, notes=point.notes + notes, is_minor=is_minor(point)
             )

@@ -203,7 +203,9 @@ def test_instructions_can_be_asked_for_beside_flops(cli):
     path = write("p.csv", table(("k", {**KERNEL, "smsp__inst_executed.sum": 5e8})))
     assert "Ginst/s" not in cli("roofline", path).out
     assert "100 Ginst/s" in cli("roofline", path, "--type", "instructions").out
-    assert "no count of integer operations" in cli("roofline", path, "--type", "integer").out
+    refusal = cli("roofline", path, "--type", "integer")
+    assert refusal.status == 2
+    assert "op_integer_pred_on.sum" in refusal.err
 
 
 @pytest.mark.parametrize(
@@ -226,13 +228,14 @@ def test_a_bound_is_named_only_near_its_roof(cli, dram, memory, words):
     assert words in cli("roofline", "p.csv").out
 
 
-def test_an_own_point_keeps_its_name_and_is_not_bound_by_a_far_roof(cli):
-    own = [{"name": "dgemm (large)", "flops": 1e12, "bytes": 5e9, "seconds": 1}]
+def test_an_own_point_keeps_its_name_and_has_no_bound_while_a_roof_is_missing(cli):
+    own = [{"name": "dgemm (large)", "flops": 1e12, "bytes": 150e9, "seconds": 1}]
     roofs = {"memory": [{"name": "DDR", "gbps": 175}]}
     flags = ["--points", write("p.json", json.dumps(own))]
     out = cli("roofline", *flags, "--roofs", write("r.json", json.dumps(roofs))).out
     assert "dgemm (large)" in out
-    assert "35.0x  not near a roof" in out
+    assert "bound by" not in out
+    assert "no roof is given for fp32" in out
 
 
 def test_a_tensor_type_that_the_file_rules_out(cli):
@@ -247,3 +250,24 @@ def test_a_counted_path_that_several_types_share(cli):
     assert points(cli, {**TRAFFIC, **path})["tensor"]["tensor_type"] == "fp4/fp6/fp8"
     assert "Tensor FP4/FP6/FP8, counted" in cli("roofline", "p.csv", "--tensor-type", "fp8").out
     assert "ncu counted the work as" in cli("roofline", "p.csv", "--tensor-type", "int8").out
+
+
+@pytest.mark.parametrize(
+    "counter",
+    [
+        {"smsp__inst_executed.avg": 1.25e6},
+        {"sm__inst_executed.sum.per_cycle_elapsed": 108},
+        {"sm__inst_executed.avg.per_cycle_elapsed": 1},
+        {"sm__inst_executed.avg.pct_of_peak_sustained_elapsed": 25},
+    ],
+)
+def test_any_form_of_the_instruction_counter(cli, counter):
+    path = write("p.csv", table(("k", {**GPU, **TRAFFIC, **counter})))
+    (point,) = cli("roofline", path, "--format", "json").json["instruction_points"]
+    assert point["gops"] == pytest.approx(108)
+
+
+def test_a_point_above_its_roof_is_doubtful(cli):
+    path = write("p.csv", table(("k", {**GPU, **TRAFFIC, "smsp__inst_executed.sum": 5e9})))
+    (point,) = cli("roofline", path, "--format", "json").json["instruction_points"]
+    assert point["doubts"] == ["above the compute roof"]

@@ -100,6 +100,12 @@ def counted_flops(q: Quantities) -> Floats:
     return sum_of_known([*(q[f"{precision}_flops"] for precision in PRECISIONS), q["tensor_ops"]])
 
 
+@quantity("flops", *_needs(*PRECISIONS))
+def any_flops(q: Quantities) -> Floats:
+    """The counted FLOP/s, or else the estimate of tensor work."""
+    return first_known(q["counted_flops"], q["tensor_flops"])
+
+
 @quantity("flag")
 def has_uncounted_flops(q: Quantities) -> Floats:
     """Whether a pipe shows work that has no counter in the file; missing if it cannot be told."""

@@ -14,8 +14,16 @@ INTEGER = "__sass_thread_inst_executed_op_integer_pred_on"
 
 @quantity("count", INSTRUCTIONS, DURATION)
 def instruction_rate(q: Quantities) -> Floats:
-    """Warp instructions a second."""
-    return np.asarray(1e9 * q["instructions"] / q["duration"])
+    """Warp instructions a second, from whichever form of the counter the file has."""
+    sms, clock = q["sm_count"], q["roof_clock"]
+    return first_known(
+        *(per_second(q, f"{unit}__inst_executed", unit) for unit in ("smsp", "sm")),
+        1e9 * q.metric("smsp__inst_executed.avg") * SCHEDULERS * sms / q["duration"],
+        q.metric("sm__inst_executed.avg.per_cycle_elapsed") * sms * clock,
+        q.metric("sm__inst_executed.avg.pct_of_peak_sustained_elapsed")
+        / 100
+        * q["instruction_peak"],
+    )
 
 
 @quantity("count", ATTRIBUTE + "multiprocessor_count", CLOCKS[0])

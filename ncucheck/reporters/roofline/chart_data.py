@@ -158,6 +158,7 @@ class RooflineData:
             "notes": [printable(str(note)) for note in point.notes],
             "gflops": point.gflops,
             "computeRoof": point.roof_gflops,
+            "gpu": printable(workload.gpu),
             "smCount": workload.sm_count,
             "clockMhz": workload.clock_mhz,
         }
@@ -199,12 +200,15 @@ class RooflineData:
         rivals = [one for one in self.roofline.roofs if one.name == roof.name]
         # Only what sits in the SMs follows their count and clock.
         in_sms = roof.source != "custom" and (roof.is_compute or roof.kind == "l1")
-        is_own = len(own) == 1 and sum(one.source == roof.source for one in rivals) > 1
+        has_rival = sum(one.source == roof.source for one in rivals) > 1
+        is_of_one_gpu = any(one.gpu != roof.gpu for one in self.workloads)
+        is_own = len(own) == 1 and (has_rival or is_of_one_gpu)
         work = roof.kind if roof.kind in (INSTRUCTIONS, INTEGER) else FLOPS
         return {
             "id": place,
             "name": printable(roof.name),
             "type": roof.name if work == FLOPS else work,
+            "gpu": printable(roof.gpu),
             "work": work,
             "kind": roof.kind if roof.is_compute else roof.kind.upper(),
             "isCompute": roof.is_compute,
@@ -276,11 +280,12 @@ class RooflineData:
 
 
 def _is_over(roof: Row, series: Collection[Row], choice: str, work: str) -> bool:
-    if not roof["isCompute"]:
-        return roof["source"] == "custom" or bool(roof["profiles"])
+    """Say whether a roof belongs to any of the series that a view shows."""
     if roof["source"] == "custom":
-        return work == FLOPS and (choice in (MAIN, ALL) or roof["kind"] in ("", choice))
-    return bool(roof["profiles"]) and any(one["roofType"] == roof["type"] for one in series)
+        fits = work == FLOPS and (choice in (MAIN, ALL) or roof["kind"] in ("", choice))
+        return fits or not roof["isCompute"]
+    own = (one for one in series if one["profile"] in roof["profiles"])
+    return any(not roof["isCompute"] or one["roofType"] == roof["type"] for one in own)
 
 
 def first_arrows(view: View) -> list[Row]:

@@ -234,7 +234,7 @@ def _badges() -> list[Spec]:
     beside, on_dot = [{"filter": is_beside}], [{"filter": f"!{is_beside}"}]
     leader = {"type": "rule", "stroke": {"expr": "ink"}, "strokeWidth": 0.7}
     shape = {"expr": "datum.shape == 'diamond' ? 'circle' : datum.shape"}
-    ink = {"expr": f"datum.isDoubtful || {is_beside} ? ink : 'white'"}
+    ink = {"expr": f"datum.isDoubtful || {is_beside} ? datum.colour : 'white'"}
     number = _text(fill=ink, fontWeight="bold", fontSize=FONT_SIZE - 1, dy=0.5)
     at = {"x": "atX", "y": "atY"}
     backing, _ = _backed("badges", "besideDots", beside + moved("1"), number, **at)

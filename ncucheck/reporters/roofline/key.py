@@ -1,5 +1,7 @@
 """The words beneath a roofline picture: what each number is, the roofs, and the doubts."""
 
+import math
+
 from ncucheck.base.formatting import counted, first_few, listed, printable, show
 from ncucheck.model.report import Remark
 from ncucheck.model.roofline import INSTRUCTIONS, Point
@@ -7,6 +9,7 @@ from ncucheck.reporters.roofline.chart_data import RooflineData, Row, View, roof
 from ncucheck.reporters.roofline.text import limit, on_instructions, roof_above, without_work
 
 MOST_REMARKS, MOST_NAMED = 3, 8
+NEAR_ROOF = 0.15
 SYMBOLS = {"DRAM": "circles", "L2": "squares", "L1": "diamonds"}
 
 
@@ -22,14 +25,20 @@ def how_to_read(dots: list[Row], roofs: list[Row], has_arrows: bool) -> str:
     return ". ".join(str(part) for part in parts if part) + "."
 
 
-def _place(point: Point) -> str:
+def _place(point: Point, profile: int, view: View) -> str:
     if point.is_bound or not point.headroom > 1:
         return limit(point).strip("-")
     under = f"{show(point.headroom, 'times')} under the {roof_above(point)} roof"
+    kind, own = point.precision, point.roof_gflops
+    if point.bound != "compute":
+        kind, own = point.level.upper(), point.roof_gbps
+    drawn = (r["value"] for r in view.roofs if r["kind"] == kind and profile in r["profiles"])
+    if not any(math.isclose(own, value, rel_tol=NEAR_ROOF) for value in list(drawn) or [own]):
+        under += " at its own clock, which is not the one drawn"
     return f"{under}, and {limit(point)}" if point.busiest else under
 
 
-def _numbered(data: RooflineData, by_number: dict[int, list[Row]]) -> list[Row]:
+def _numbered(data: RooflineData, view: View, by_number: dict[int, list[Row]]) -> list[Row]:
     entries = []
     for number, own in by_number.items():
         first, profile = own[0], data.profiles[own[0]["profile"]]
@@ -38,26 +47,29 @@ def _numbered(data: RooflineData, by_number: dict[int, list[Row]]) -> list[Row]:
             one["achieved"] + ("" if one["work"] == INSTRUCTIONS else f" {one['type']}")
             for one in own
         )
-        facts = [listed(rates), _place(data.points[first["id"]]), first["speedup"]]
+        facts = [
+            listed(rates),
+            _place(data.points[first["id"]], first["profile"], view),
+            first["speedup"],
+        ]
         text = f"{number}  {name}: {'; '.join(filter(None, facts))}"
         entries.append({"text": text, "swatch": profile["colour"]})
     return entries
 
 
-def _roofs(view: View) -> str:
-    """Name every roof, since one that is near another has no label."""
+def _roofs(gpu: str, roofs: list[Row]) -> str:
+    """Name every roof of one GPU, since one that is near another has no label."""
     by_name: dict[str, list[Row]] = {}
-    for roof in sorted(view.roofs, key=lambda roof: (not roof["isCompute"], roof["value"])):
-        if roof["source"] != "rated":
-            by_name.setdefault(roof["name"], []).append(roof)
+    for roof in sorted(roofs, key=lambda roof: (not roof["isCompute"], roof["value"])):
+        by_name.setdefault(roof["name"], []).append(roof)
     texts = [
         f"{name} {' to '.join(dict.fromkeys(map(roof_rate, (own[0], own[-1]))))}"
         for name, own in by_name.items()
     ]
-    measured = (r for r in view.roofs if r["followsClock"] and r["clockMhz"] > 0)
-    clocks = sorted(round(roof["clockMhz"]) for roof in measured)
+    clocks = sorted(round(r["clockMhz"]) for r in roofs if r["followsClock"] and r["clockMhz"] > 0)
     ends = " to ".join(map(str, dict.fromkeys(clocks[:1] + clocks[-1:])))
-    return f"Roofs{f' at {ends} MHz' if clocks else ''}: {'; '.join(texts)}." if texts else ""
+    whose = (f" of {gpu}" if gpu else "") + (f" at {ends} MHz" if clocks else "")
+    return f"Roofs{whose}: {'; '.join(texts)}."
 
 
 def _remarks(title: str, remarks: list[tuple[int, Remark]]) -> list[str]:
@@ -71,7 +83,7 @@ def _remarks(title: str, remarks: list[tuple[int, Remark]]) -> list[str]:
         likewise = f" Likewise {first_few(others, MOST_NAMED)}." if others else ""
         lines.append(f"{title} on {first}: {printable(own[0][1].message)}.{likewise}")
     if more := len(by_rule) - len(lines):
-        lines.append(f"And {counted(more, f'more {title.lower()}')}: see ncucheck roofline.")
+        lines.append(f"And {counted(more, f'more {title.lower()}')}.")
     return lines
 
 
@@ -101,23 +113,21 @@ def key_entries(
     ]
     drawn = {data.series[dot["series"]]["number"] for dot in view.dots}
     unnumbered = len(drawn) - len(by_number)
-    gpus = listed(dict.fromkeys(filter(None, (profile["gpu"] for profile in data.profiles))))
-    source = [data.profiles[0]["name"]] if len(data.profiles) == 1 else []
-    about = [
-        " on ".join(filter(None, [*source, gpus])),
-        _roofs(view).rstrip("."),
-        how_to_read(view.dots, view.roofs, bool(view.arrows)),
-    ]
+    by_gpu: dict[str, list[Row]] = {}
+    for roof in (roof for roof in view.roofs if roof["source"] != "rated"):
+        by_gpu.setdefault(roof["gpu"], []).append(roof)
+    source = f"From {data.profiles[0]['name']}. " if len(data.profiles) == 1 else ""
     texts = [
         f"And {counted(unnumbered, 'shorter workload')} with no number." if unnumbered else "",
-        ". ".join(filter(None, about)),
-        "With so many workloads, L2 and L1 are left out: see --kernel." if view.level else "",
+        *(_roofs(gpu, roofs) for gpu, roofs in by_gpu.items()),
+        source + how_to_read(view.dots, view.roofs, bool(view.arrows)),
+        "With so many workloads, L2 and L1 are left out." if view.level else "",
         *(on_instructions(data.workloads) if view.work == INSTRUCTIONS and not work else []),
         *_remarks("Note", notes),
         *(_left_out(data, work) if is_last else []),
     ]
     return [
-        *_numbered(data, by_number),
+        *_numbered(data, view, by_number),
         *({"text": text} for text in texts if text),
         *({"text": text, "isDoubt": True} for text in _remarks("Doubt", doubts)),
     ]

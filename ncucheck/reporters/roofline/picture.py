@@ -3,7 +3,7 @@
 import textwrap
 
 from ncucheck.base.errors import UserError
-from ncucheck.model.roofline import FLOPS, INSTRUCTIONS
+from ncucheck.model.roofline import FLOPS, INSTRUCTIONS, WORK_NAMES
 from ncucheck.reporters.json_format import plain
 from ncucheck.reporters.pictures import as_picture
 from ncucheck.reporters.roofline.badges import Frame, badges
@@ -17,7 +17,6 @@ from ncucheck.reporters.roofline.chart_data import (
 )
 from ncucheck.reporters.roofline.chart_spec import DOUBT, FONT_SIZE, Spec, roofline_spec
 from ncucheck.reporters.roofline.key import key_entries
-from ncucheck.reporters.roofline.text import WORK_NAMES
 
 INK, PAPER = "#263238", "white"
 FRAME = Frame(640, 420)
@@ -73,7 +72,8 @@ def _views(data: RooflineData, work: str | None) -> list[View]:
 def _chart(data: RooflineData, view: View, work: str | None, is_last: bool) -> Spec:
     numbered = badges(data, view, FRAME)
     roofs = [{**roof, "text": f"{roof['name']} {roof_rate(roof)}"} for roof in view.roofs]
-    rows = {"dots": view.dots, "roofs": roofs, "arrows": first_arrows(view), "badges": numbered}
+    dots = sorted(view.dots, key=lambda dot: -data.series[dot["series"]]["rank"])  # longest on top
+    rows = {"dots": dots, "roofs": roofs, "arrows": first_arrows(view), "badges": numbered}
     spec = roofline_spec(view, FRAME, plain(rows), INK, PAPER)
     spec["layer"] += _key_layers(key_entries(data, view, numbered, work, is_last))
     return spec

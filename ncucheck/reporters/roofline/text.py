@@ -9,6 +9,8 @@ from ncucheck.model.roofline import (
     FLOPS,
     INSTRUCTIONS,
     INTEGER,
+    NEAR_PERCENT,
+    WORK_NAMES,
     Point,
     Roofline,
     Speedup,
@@ -19,7 +21,6 @@ from ncucheck.reporters.check.wording import Wording
 from ncucheck.reporters.tables import aligned, figure
 
 PER_BYTE = {FLOPS: "FLOP/byte", INSTRUCTIONS: "inst/byte", INTEGER: "OP/byte"}
-WORK_NAMES = {FLOPS: "FLOPs", INSTRUCTIONS: "instructions", INTEGER: "integer operations"}
 MOST_WORKLOADS, MOST_NAMED = 200, 8
 
 
@@ -53,7 +54,7 @@ def limit(point: Point) -> str:
         return f"bound by {roof_above(point)}"
     if point.busiest:
         return f"busiest is {point.busiest}, at {point.busiest_percent:.0f}%"
-    return "not near a roof" if point.headroom > 1 else "-"
+    return "not near a roof" if point.headroom > 100 / NEAR_PERCENT else "-"
 
 
 def on_instructions(workloads: list[Workload]) -> list[str]:

@@ -163,9 +163,9 @@ def test_each_filter(cli, open_page):
     dots, chart = marks(page, "dots"), page.locator(".plot")
     expect(dots).to_have_count(9)
     expect(page.locator('g.dots_marks > [fill="var(--paper)"]')).to_have_count(3)
-    fill = dots.first.get_attribute("fill")
+    fill = dots.last.get_attribute("fill")
     control(page, "colourByTime").check()
-    expect(dots.first).not_to_have_attribute("fill", fill)
+    expect(dots.last).not_to_have_attribute("fill", fill)
     expect(page.locator(".time-scale li")).to_have_count(3)
     for box, place, text in (("showRated", ".roofs", "rated"), ("showZones", ".plot", "bound")):
         expect(page.locator(place)).to_contain_text(text)
@@ -210,7 +210,7 @@ def test_hover_click_zoom_pan_and_reset(cli, open_page):
     expect(marks(page, "arrows")).to_have_count(3)
     expect(page.locator(".speedups tbody tr").first).to_contain_text("6.53x faster")
     assert len({dot.get_attribute("fill") for dot in marks(page, "dots").all()}) == 3  # and hollow
-    dot = marks(page, "dots").first
+    dot = marks(page, "dots").last
     dot.hover(force=True)  # its number lies over it
     expect(page.locator("#vg-tooltip-element")).to_contain_text("gemm")
     home = dot.get_attribute("transform")

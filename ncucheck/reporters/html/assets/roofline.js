@@ -62,7 +62,7 @@ const drawRooflines = (() => {
       headroom: lowest ? `${significant(lowest.roof / series.gflops)}x` : "-",
       computeRoof: series.computeRoof ? rate(series.computeRoof * scale, UNITS[series.work]) : "",
       // Nothing was measured on the GPU that the sliders describe.
-      words: scale === 1 && series.limit !== "-" ? series.limit : "",
+      words: wanted.smCount === 1 && wanted.clockMhz === 1 && series.limit !== "-" ? series.limit : "",
     };
   }
 
@@ -230,9 +230,9 @@ const drawRooflines = (() => {
     }
 
     // Another size, type or what-if has other axes, so it is a new chart.
-    async embed(view, gain) {
+    async embed(view, gains) {
       const size = this.size();
-      const key = JSON.stringify([view.choice, size.width, innerHeight, gain]);
+      const key = JSON.stringify([view.choice, size.width, innerHeight, gains]);
       if (this.drawnAs === key) return;
       this.drawnAs = key;
       const spec = { ...structuredClone(this.data.spec), ...size, autosize: "none" };
@@ -240,7 +240,7 @@ const drawRooflines = (() => {
       const { encoding } = spec.layer.find(({ name }) => name === "dots");
       for (const axis of ["x", "y"]) {
         const [low, high] = view.domains[axis];
-        encoding[axis].scale.domain = [low * Math.min(gain, 1), high * Math.max(gain, 1)];
+        encoding[axis].scale.domain = [low * Math.min(...gains), high * Math.max(...gains)];
         encoding[axis].axis.title = view.titles[axis];
       }
       const holder = element("div");
@@ -277,7 +277,8 @@ const drawRooflines = (() => {
       for (const [key, unit, noun] of [["smCount", "SMs", "SM count"], ["clockMhz", "MHz", "clock"]]) {
         const slider = this.controls[key];
         wanted[key] = slider.value / 100;
-        const owners = this.picked ? [this.picked] : this.data.series;
+        const isOneGpu = this.data.series.every((one) => one.gpu === this.picked?.gpu);
+        const owners = isOneGpu ? [this.picked] : this.data.series;
         const values = new Set(owners.filter((one) => one[key]).map((one) => Math.round(one[key] * wanted[key])));
         const exactly = values.size === 1 && `${[...values][0]} ${unit}`;
         if (wanted[key] !== 1) words.push(exactly || `${slider.value}% of the measured ${noun}`);
@@ -360,7 +361,7 @@ const drawRooflines = (() => {
         };
       });
       return {
-        dots: drawn.sort((a, b) => a.isPicked - b.isPicked),
+        dots: drawn.sort((a, b) => a.isPicked - b.isPicked || this.data.series[b.series].rank - this.data.series[a.series].rank),
         roofs,
         arrows: [...arrows.values()],
         rulers: foot ? [{ x: foot.x, y: foot.y, roof: limit.roof, text: `${limit.headroom} to ${limit.bound}` }] : [],
@@ -385,7 +386,7 @@ const drawRooflines = (() => {
       const others = view.elsewhere === 1 ? "1 workload has" : `${view.elsewhere} workloads have`;
       this.find(".elsewhere").textContent = view.elsewhere ? `${others} no dot of this type: choose another Type.` : "";
       if (this.plot.clientWidth <= MARGINS.x) return; // it is folded away
-      await this.embed(view, wanted.smCount * wanted.clockMhz);
+      await this.embed(view, [1, wanted.smCount, wanted.smCount * wanted.clockMhz]);
       const rows = this.chartRows(dots, roofs, limits);
       this.drawn = rows.dots;
       for (const [name, own] of Object.entries(structuredClone(rows))) this.chart.view.data(name, own);
