@@ -84,7 +84,10 @@ def test_the_hook_in_real_pre_commit(repository, tmp_path_factory):
     assert commit("run.log", "==PROF== Report: /tmp/run.ncu-rep\n").returncode == 0
     printed = {"output_type": "stream", "name": "stdout", "text": [fixture("l2-hit-rate.csv")]}
     notebook = {"cells": [{"cell_type": "code", "source": [], "outputs": [printed]}], "nbformat": 4}
-    assert "L2 Hit Rate is 127.4%" in commit("study.ipynb", json.dumps(notebook, indent=1)).stdout
+    assert (
+        "L2 Hit Rate is 127.4%, which is impossible"
+        in commit("study.ipynb", json.dumps(notebook, indent=1)).stdout
+    )
     warned = commit("small grid.txt", fixture("small-grid.txt"))
     assert warned.returncode == 0, warned.stdout
     assert "warning[unsaturated-grid]" in warned.stdout
@@ -121,7 +124,7 @@ def test_the_action_s_shell_steps(repository, tmp_path_factory):
     failed = step(check, PROFILE_PATHS="my runs\ngood/*.txt\n", EXTRA_ARGS="")
     assert failed.returncode == 1, failed.stdout
     assert failed.stdout.startswith("::error file=my runs/bad.csv,line=9,")
-    assert "L2 Hit Rate is 127.4%" in (temp / "summary").read_text()
+    assert "L2 Hit Rate is 127.4%, which is impossible" in (temp / "summary").read_text()
     cases = [
         ("good", "", 0),
         ("good", "--fail-on warning", 1),

@@ -79,7 +79,7 @@ def test_a_stored_config_baseline_and_rule(cli, stored):
     assert result.json["baselined"] == 1
     assert result.rules[:2] == [("error", "multipass-short-kernel"), ("warning", "every-key")]
     own = result.json["findings"][1]
-    assert own["message"].endswith("lookup_miss.sum: 8,266 misses in 11.8 us, 100%")
+    assert own["message"].endswith("lookup_miss.sum: 8266 misses in 11.8 us, 100%")
     assert "1,000,000,000 1000 MHz 1000 100% 100x 1.00 GFLOP/s 1.00 GB/s" in own["remedy"]
     assert "--replay-mode application" in own["remedy"]
     assert cli("test-rules").out == "1 rule, 2 examples: 0 failures.\n"

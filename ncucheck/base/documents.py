@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ncucheck.base.errors import ErrorCode, SettingsError, UserError, did_you_mean
+from ncucheck.base.formatting import grouped
 from ncucheck.base.patterns import real_path
 
 LARGEST_DOCUMENT = 64 << 20
@@ -32,7 +33,7 @@ def read_text(path: Path) -> str:
         with path.open("rb") as file:
             data = file.read(LARGEST_DOCUMENT + 1)
         if len(data) > LARGEST_DOCUMENT:
-            raise SettingsError(f"{path}: over the limit of {LARGEST_DOCUMENT:,} bytes")
+            raise SettingsError(f"{path}: over the limit of {grouped(LARGEST_DOCUMENT)} bytes")
         return data.decode("utf-8-sig")
     except OSError as error:
         raise UserError(

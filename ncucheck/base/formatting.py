@@ -12,6 +12,7 @@ SCALES = {
     "bytes": [(1e12, "TB"), (1e9, "GB"), (1e6, "MB"), (1e3, "kB"), (1, "B")],
     "bandwidth": [(1e12, "TB/s"), (1e9, "GB/s"), (1e6, "MB/s")],
 }
+LEAST_GROUPED = 10_000
 STYLE_OF_UNIT = {
     "ns": "time",
     "Hz": "clock",
@@ -23,11 +24,17 @@ STYLE_OF_UNIT = {
 UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
+def grouped(value: float, decimals: int = 0) -> str:
+    """Write a number with commas from 10,000 up, so that 1410 MHz reads as a datasheet has it."""
+    is_long = abs(round(value, decimals)) >= LEAST_GROUPED
+    return f"{value:{',' if is_long else ''}.{decimals}f}"
+
+
 def significant(value: float, digits: int = 3) -> str:
     if not math.isfinite(value) or value == 0:
         return f"{value:g}"
     decimals = digits - 1 - math.floor(math.log10(abs(float(f"{value:.{digits}g}"))))
-    return f"{value:,.{max(decimals, 0)}f}" if decimals < 9 else f"{value:.2g}"
+    return grouped(value, max(decimals, 0)) if decimals < 9 else f"{value:.2g}"
 
 
 def _trimmed(text: str) -> str:
@@ -43,11 +50,11 @@ def show(value: float, unit: str = "count") -> str:
         size, name = next((scale for scale in scales if abs(value) >= scale[0]), scales[-1])
         return f"{significant(value / size)} {name}"
     if unit == "clock":
-        return f"{value / 1e6:.0f} MHz"
+        return f"{grouped(value / 1e6)} MHz"
     if unit == "percent":  # as ncu prints it
-        return _trimmed(f"{value:.2f}" if abs(value) >= 0.01 else significant(value, 1)) + "%"
+        return _trimmed(grouped(value, 2) if abs(value) >= 0.01 else significant(value, 1)) + "%"
     if unit == "share":
-        return _trimmed(f"{value:.1f}") + "%"
+        return _trimmed(grouped(value, 1)) + "%"
     if unit == "times":
         return f"{significant(value)}x"
     if unit == "version":
@@ -83,7 +90,7 @@ def listed(items: Iterable[str], last_word: str = "and") -> str:
 
 def first_few(names: Sequence[str], most: int, last_word: str = "and") -> str:
     """As in "a, b and 7 more"."""
-    rest = f" {last_word} {len(names) - most:,} more" if len(names) > most else ""
+    rest = f" {last_word} {grouped(len(names) - most)} more" if len(names) > most else ""
     return ", ".join(names[:most]) + rest
 
 

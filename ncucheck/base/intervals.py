@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from ncucheck.base.formatting import SCALES, STYLE_OF_UNIT, in_unit, significant
+from ncucheck.base.formatting import SCALES, STYLE_OF_UNIT, grouped, in_unit, significant
 
 PLUS_MINUS = "\N{PLUS-MINUS SIGN}"
 # A range whose one side is this many times the other is given by its ends.
@@ -30,9 +30,7 @@ def _decimals(reach: float) -> int:
 
 
 def _number(value: float, decimals: int, size: float) -> str:
-    if size < LONGEST_WHOLE:
-        return f"{value:.{max(decimals, 0)}f}"
-    return f"{round(value, decimals):,.{max(decimals, 0)}f}"
+    return grouped(value if size < LONGEST_WHOLE else round(value, decimals), max(decimals, 0))
 
 
 def _within(value: float, reach: float) -> str:
@@ -80,4 +78,4 @@ def speedup_text(speedup: float, noise_percent: float) -> str:
     decimals = len(significant(speedup).partition(".")[2])
     if 0 < reach < math.inf:
         decimals = max(decimals, min(-math.floor(math.log10(reach)), decimals + 2))
-    return f"{speedup:,.{decimals}f}x +- {max(reach, 10.0**-decimals):,.{decimals}f}"
+    return f"{grouped(speedup, decimals)}x +- {grouped(max(reach, 10.0**-decimals), decimals)}"

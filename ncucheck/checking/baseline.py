@@ -52,7 +52,7 @@ def without_baselined(report: Report, path: Path) -> Report:
         elif finding.claimed and not entry.claimed:
             unchecked.append(
                 f"claim for {short_kernel(finding.kernel or '') or 'a launch'} in {finding.path}: "
-                "the baseline excuses it without a figure; write the baseline again"
+                "the baseline has no value for it. Write the baseline again."
             )
     baselined = len(report.findings) - len(new)
     return replace(report, findings=new, baselined=baselined, unchecked_expectations=unchecked)

@@ -24,7 +24,7 @@ Format = StrEnum("Format", list(FORMATS))  # type: ignore[misc]
 ClockMode = StrEnum("ClockMode", list(CLOCK_MODES))  # type: ignore[misc]
 Claims = Annotated[
     list[str] | None,
-    Option(metavar="[KERNEL=]N", help="Fail unless the file supports this figure."),
+    Option(metavar="[KERNEL=]N", help="Fail unless the file supports this value."),
 ]
 
 
@@ -95,6 +95,6 @@ def _recorded(report: Report, path: Path) -> str:
     message = f"Recorded {counted(report.baselined, 'finding')} in {printable(str(path))}."
     if report.exit_code == NOT_CHECKED:
         message += (
-            " A file that cannot be checked still fails: mend it, or exclude it in the config."
+            " A file that cannot be checked still fails: fix it, or exclude it in the config."
         )
     return message

@@ -17,7 +17,9 @@ from ncucheck import api
 from ncucheck.base.errors import UserError
 from ncucheck.config.overrides import FAIL_LEVELS, TIME_UNITS
 from ncucheck.model.expectations import TENSOR_TYPES
-from ncucheck.reporters.style import Style
+from ncucheck.reporters.style import WIDTH, Style
+
+WIDEST = 120  # longer lines of prose are hard to read, however wide the terminal
 
 
 class PlainFormat(StrEnum):
@@ -122,5 +124,5 @@ def takes_config(*flags: str) -> Callable[[Command], Command]:
 
 def terminal_style(verbose: bool = False) -> Style:
     is_terminal = sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
-    width = min(max(shutil.get_terminal_size().columns, 40), 110) if is_terminal else 0
-    return Style(is_terminal and not os.environ.get("NO_COLOR"), verbose, width)
+    width = min(max(shutil.get_terminal_size().columns, 40), WIDEST) if is_terminal else WIDTH
+    return Style(is_terminal and not os.environ.get("NO_COLOR"), verbose, width, is_terminal)

@@ -74,5 +74,5 @@ def roofline(
             sep="\n",
         )
     else:
-        sys.stdout.write(as_text(chart, work))
+        sys.stdout.write(as_text(chart, options.terminal_style(), work))
     raise typer.Exit(chart.exit_code)

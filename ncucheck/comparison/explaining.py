@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ncucheck.base.formatting import counted, first_few, share_of_time, show
+from ncucheck.base.formatting import counted, first_few, grouped, share_of_time, show
 from ncucheck.base.intervals import speedup_text
 from ncucheck.comparison.speedup import Estimate
 from ncucheck.model.comparison import FASTER, INCONCLUSIVE, SAME, SLOWER, Unmatched
 from ncucheck.model.report import Finding
 
 NAMES_LISTED = 3
-DISAGREE = "the ways to read the files disagree"
+DISAGREE = "the files can be read in ways that give different answers"
 # Below this share of a side's time, the answer says how much it covers.
 NEARLY_ALL = 0.99
 VERBS = {FASTER: "faster", SLOWER: "slower", SAME: "unchanged", INCONCLUSIVE: "not known"}
@@ -72,7 +72,7 @@ def other_kernels(
     both = (
         "The one kernel that both have is"
         if count == 1
-        else f"The {count:,} kernels that both have are"
+        else f"The {grouped(count)} kernels that both have are"
     )
     sentences = [
         f"{both} {_result(matched)}." if count else "No kernel is in both.",

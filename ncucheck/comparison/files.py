@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ncucheck.base.errors import ErrorCode, InputError
-from ncucheck.base.formatting import counted, listed
+from ncucheck.base.formatting import counted, grouped, listed
 from ncucheck.comparison.explaining import plain_reason
 from ncucheck.comparison.pair import open_change
 from ncucheck.comparison.results import least_sure
@@ -70,7 +70,7 @@ def _tally(totals: Sequence[Change], unread: int, unpaired: int) -> str:
         "faster": answers[FASTER],
         "unchanged": answers[SAME],
     }
-    parts = [f"{count:,} {words}" for words, count in counts.items() if count]
+    parts = [f"{grouped(count)} {words}" for words, count in counts.items() if count]
     return f"of {counted(sum(counts.values()), 'file')}, {listed(parts)}"
 
 

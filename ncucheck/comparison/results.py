@@ -184,7 +184,7 @@ class ResultBuilder:
         for kernel in (kernel for kernel in self._kernels if kernel.is_guess):
             old, new = before.quoted(kernel.before[0]), after.quoted(kernel.after[0])
             if old != new and before.paths != after.paths:  # in one file, the user paired them
-                yield f"{new} is taken to be {old}, renamed."
+                yield f"{new} is assumed to be {old}, renamed."
         for change in (change for change in kernels if not change.is_minor):
             if change.launch_counts == SPLIT:
                 yield f"The launches of `{change.name}` are parts of one job, so sums are compared."

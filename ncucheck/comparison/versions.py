@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from ncucheck.base.errors import ErrorCode, InputError, UserError, collecting
-from ncucheck.base.formatting import first_few
+from ncucheck.base.formatting import first_few, grouped
 from ncucheck.checking.assessment import Assessment, assess, quantities_of
 from ncucheck.comparison.sides import Side
 from ncucheck.config.config import Config
@@ -158,7 +158,9 @@ def _kernels_as_versions(
             "give another profile, or --against REF"
         )
     if len(kernels) > MOST_KERNEL_VERSIONS:
-        raise UserError(f"{name} has {len(kernels):,} kernels: name the versions with --kernel")
+        raise UserError(
+            f"{name} has {grouped(len(kernels))} kernels: name the versions with --kernel"
+        )
 
     def only(kernel: str, profile: Profile) -> Quantities:
         included = np.array([launch.kernel == kernel for launch in profile.launches])

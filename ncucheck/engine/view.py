@@ -6,7 +6,7 @@ from ncucheck.base.formatting import counted, show
 from ncucheck.engine.evaluate import Scope, at, is_missing
 from ncucheck.engine.expression import Expression
 from ncucheck.engine.template import Template
-from ncucheck.nsight.labels import label_of
+from ncucheck.model.verdicts import metric_label
 
 
 class LaunchView:
@@ -37,7 +37,7 @@ class LaunchView:
         if style == ":label":
             column = self._column(name)
             metric = name if column is None else self._q.metric_at[column]
-            return label_of(metric).removesuffix(" [%]").rpartition(" / ")[2]
+            return metric_label(metric).removesuffix(" [%]").rpartition(" / ")[2]
         if is_missing(value):
             return "unknown"
         if isinstance(value, str):

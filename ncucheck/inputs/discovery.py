@@ -73,12 +73,17 @@ def why_passed_over(path: str) -> str | None:
     return None if is_ncu else OTHER_FILE
 
 
-def measured_files(folder: Path, contents: Contents) -> list[Candidate]:
+def _below(folder: str, name: str) -> str:
+    """Join a name to a folder as the user typed it, which a Path would tidy."""
+    return name if folder == os.curdir else os.path.join(folder, name)  # noqa: PTH118
+
+
+def measured_files(folder: str, contents: Contents) -> list[Candidate]:
     """List a measurement's reports, or its record if it cannot be used."""
     if contents.error:
-        return [Candidate(str(folder / RECORD_NAME), is_from_folder=True, error=contents.error)]
+        return [Candidate(_below(folder, RECORD_NAME), is_from_folder=True, error=contents.error)]
     return [
-        Candidate(str(folder / name), is_from_folder=True, membership=membership)
+        Candidate(_below(folder, name), is_from_folder=True, membership=membership)
         for name, membership in contents.reports.items()
     ]
 
@@ -94,21 +99,24 @@ class _Walker:
     def unfollowed_links(self) -> list[str]:
         return [link for link in dict.fromkeys(self._links) if real_path(link) not in self._visited]
 
-    def _walk(self, top: Path, unreadable: list[OSError]) -> Iterator[tuple[Path, list[str]]]:
+    def _walk(self, top: str, unreadable: list[OSError]) -> Iterator[tuple[str, list[str]]]:
         for parent, folders, names in os.walk(top, onerror=unreadable.append):
             folders[:] = sorted(filter(is_searched, folders))
             self._visited.add(real_path(parent))
-            self._links += filter(os.path.islink, (str(Path(parent, name)) for name in folders))
-            yield Path(parent), sorted(names)
+            self._links += filter(os.path.islink, (_below(parent, name) for name in folders))
+            yield (
+                parent.removeprefix(os.curdir + os.sep) if top == os.curdir else parent,
+                sorted(names),
+            )
 
     def files(self, folder: str) -> Iterator[Candidate]:
         unreadable: list[OSError] = []
-        for parent, names in self._walk(Path(folder), unreadable):
+        for parent, names in self._walk(folder, unreadable):
             if RECORD_NAME in names:
-                contents = contents_of(str(parent / RECORD_NAME))
+                contents = contents_of(_below(parent, RECORD_NAME))
                 yield from measured_files(parent, contents)
                 names = sorted(set(names) - contents.own_files - {RECORD_NAME})
-            for path in (str(parent / name) for name in names):
+            for path in (_below(parent, name) for name in names):
                 if reason := why_passed_over(path):
                     self.others[path] = reason
                 elif os.path.isfile(path) or not os.path.exists(path):  # a broken link is reported
@@ -121,7 +129,7 @@ class _Walker:
         if path != "-" and os.path.isdir(path):
             return self.files(path)
         if Path(path).name == RECORD_NAME:
-            return measured_files(Path(path).parent, contents_of(path))
+            return measured_files(str(Path(path).parent), contents_of(path))
         return [Candidate(path)]
 
     def expand(self, given: str) -> list[str]:
@@ -139,8 +147,8 @@ class _Walker:
             return
         for head in filter(os.path.isdir, heads):
             unreadable: list[OSError] = []
-            for folder, _ in self._walk(Path(head), unreadable):
-                yield from self._matches((glob.escape(str(folder)), *(parts[star + 1 :] or "*")))
+            for folder, _ in self._walk(head, unreadable):
+                yield from self._matches((glob.escape(folder), *(parts[star + 1 :] or "*")))
             yield from (os.fspath(error.filename) for error in unreadable)
 
 

@@ -164,7 +164,7 @@ def _candidates(commit: Commit, ref: str, folder: Path, pattern: list[str]) -> d
         contents = contents_of(str(folder / record), commit.text(str(record)))
         for name in contents.own_files:
             found.pop(str(record.with_name(name)), None)
-        for candidate in measured_files(folder / record.parent, contents):
+        for candidate in measured_files(str(folder / record.parent), contents):
             name = str(record.with_name(Path(candidate.path).name))
             found[name] = candidate._replace(path=f"{ref}:{candidate.path}")
     return found

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from ncucheck.base.formatting import counted
+from ncucheck.base.formatting import counted, grouped
 from ncucheck.base.records import INTERNAL, public_fields, public_names
 from ncucheck.model.files import FileResult, PassedOver
 from ncucheck.model.rerun import Rerun, RerunRequest
@@ -103,7 +103,7 @@ class Report(Result):
 
     def tally(self) -> str:
         aside = {"suppressed": self.suppressed, "in the baseline": self.baselined}
-        known = ", ".join(f"{count:,} {what}" for what, count in aside.items() if count)
+        known = ", ".join(f"{grouped(count)} {what}" for what, count in aside.items() if count)
         return tally_of(self.findings) + (f" ({known})" if known else "")
 
     def problems(self) -> list[Finding]:

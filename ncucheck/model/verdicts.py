@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from ncucheck.base.formatting import counted
+from ncucheck.base.formatting import counted, grouped
 from ncucheck.base.records import INTERNAL, PUBLIC_NAMES, public_fields, public_names
 from ncucheck.model.files import FileResult, PassedOver
 from ncucheck.model.result import FAILED, MINOR_SHARE, NOT_CHECKED, PASSED, Result
@@ -56,6 +56,7 @@ class Reason(NamedTuple):
     topic: str  # the message without this workload's numbers, for a table's legend
     rule: str | None = None
     extent: str = ""  # such as "2 of 7 launches", where it is not about all of them
+    missing: str = ""  # the raw name of the metric that a check lacked
 
     @property
     def text(self) -> str:
@@ -101,6 +102,10 @@ class Verdict(NamedTuple):
         return [reason.text for reason in self.grounds if reason.grade == "note"]
 
     @property
+    def missing(self) -> list[str]:
+        return [reason.missing for reason in self.grounds if reason.missing]
+
+    @property
     def topics(self) -> list[str]:
         return [reason.topic for reason in self.grounds if reason.grade == self.verdict]
 
@@ -114,7 +119,7 @@ class Verdict(NamedTuple):
 
 PUBLIC_NAMES[Verdict] = [
     *(name for name in Verdict._fields if name != "grounds"),
-    *("rules", "reasons", "notes"),
+    *("rules", "reasons", "notes", "missing"),
 ]
 
 
@@ -161,7 +166,9 @@ def grade_counts(workloads: Iterable[Workload]) -> dict[str, int]:
 
 
 def tally(workloads: Iterable[Workload]) -> str:
-    return ", ".join(f"{n:,} {grade}" for grade, n in grade_counts(workloads).items()) or "none"
+    return (
+        ", ".join(f"{grouped(n)} {grade}" for grade, n in grade_counts(workloads).items()) or "none"
+    )
 
 
 @dataclass(frozen=True)

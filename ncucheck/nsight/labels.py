@@ -25,9 +25,21 @@ TENSOR_LABELS = {
 }
 # Any program may print these, so they do not prove that a text is a profile.
 EVERYDAY_LABELS = {"duration", "threads", "block size", "grid size", "cycles", "stack size"}
+PLAIN_NAMES = {
+    "device__attribute_multiprocessor_count": "SM count",
+    "profiler__replayer_passes": "pass count",
+    "gpc__cycles_elapsed.avg.per_second": "SM clock",
+    "lts__t_sectors_srcunit_tex_op_write.sum": "count of the kernel's stores",
+    "lts__t_requests_op_atom.sum": "count of atomics",
+}
 PERCENT_OR_RATE = ("Memory Throughput", "DRAM Throughput")  # only the unit tells which
-# ncu's label for the first also names a percentage, and it has none for the second.
-OUR_LABELS = {"dram__bytes.sum.per_second": "DRAM Bandwidth", "dram__bytes.sum": "DRAM Traffic"}
+# ncu's label for the first also names a percentage, and it has none for the others.
+OUR_LABELS = {
+    "dram__bytes.sum.per_second": "DRAM Bandwidth",
+    "dram__bytes.sum": "DRAM Traffic",
+    "lts__t_sector_op_read_hit_rate.pct": "L2 Read Hit Rate",
+    "lts__t_sector_op_write_hit_rate.pct": "L2 Write Hit Rate",
+}
 
 
 def plain(text: str) -> str:
@@ -58,6 +70,16 @@ def label_of(metric: str) -> str:
         return OUR_LABELS[metric]
     rows = (row for rows in _rows_by_label().values() for row in rows)
     return next((row["label"] for row in rows if row["metric"] == metric), metric)
+
+
+def in_words(metric: str) -> str:
+    """Name a metric for a sentence, such as "the file has no SM count"."""
+    label = PLAIN_NAMES.get(metric) or label_of(metric)
+    if "__" in label:
+        return "metric that this check needs"
+    return " ".join(
+        word.lower() if word.istitle() and word.isalpha() else word for word in label.split()
+    )
 
 
 @lru_cache(maxsize=1 << 12)

@@ -15,7 +15,9 @@ class Recipe(NamedTuple):
 
 DURATION = Recipe("duration", "the duration", ("gpu__time_duration.sum",))
 CLOCK = Recipe(
-    "clock", "the timing", ("gpc__cycles_elapsed.max", "gpc__cycles_elapsed.avg.per_second")
+    "clock",
+    "reliable timing",
+    ("gpc__cycles_elapsed.max", "gpc__cycles_elapsed.avg.per_second"),
 )
 OWN_RATE = Recipe(
     "own",

@@ -1,6 +1,7 @@
 """Bounds above any real profile, so that a damaged or hostile file is refused quickly."""
 
 from ncucheck.base.errors import ErrorCode, InputError
+from ncucheck.base.formatting import grouped
 
 FILE_BYTES = 4 << 30
 LINE_CHARS = 16 << 20
@@ -21,7 +22,7 @@ class OverLimit(InputError):
 def enforce(count: int, limit: int, what: str, line: int | None = None) -> None:
     if count > limit:
         raise OverLimit(
-            f"over the limit of {limit:,} {what}; export less, for example with "
+            f"over the limit of {grouped(limit)} {what}; export less, for example with "
             "ncu -i REPORT --kernel-name NAME --launch-count N",
             line,
         )

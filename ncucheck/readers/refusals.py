@@ -25,7 +25,7 @@ OTHER_TOOLS = [
     ),
     (
         r"Intel\W*(?:R\W*)?Advisor|Self GFLOPS",
-        "Intel Advisor output; to chart its figures, use ncucheck roofline --points",
+        "Intel Advisor output; to chart its values, use ncucheck roofline --points",
     ),
     (rf"{AMD_COUNTERS}|Dispatch_ID\W+\w*|\bHBMBw\b|KernelName\W+gpu-id", AMD),
 ]
@@ -104,7 +104,7 @@ def no_results(
         text, line = next((e for e in errors if not DRIVER_HEADING.fullmatch(e[0])), errors[0])
         return InputError(
             f"an ncu log with no results: the run failed ({text[:200].rstrip('.')}); "
-            "mend that and profile again",
+            "fix that and profile again",
             line,
             ErrorCode.RUN_FAILED,
         )

@@ -10,9 +10,9 @@ ACTIVE = re.compile(r"[][\\`*<>&|~$!#@]|(?<![0-9A-Za-z])_|_(?![0-9A-Za-z])|:(?=\
 
 
 def escape(text: str) -> str:
-    return ACTIVE.sub(lambda match: f"&#{ord(match[0])};", printable(text)).replace(
-        "&#64;", "&#64;&#8203;"
-    )
+    # GitHub finds mentions and issue numbers after it has removed the backslashes.
+    escaped = ACTIVE.sub(r"\\\g<0>", printable(text))
+    return re.sub(r"@|#(?=[0-9])", r"\g<0>&#8203;", escaped)
 
 
 def prose(text: str) -> str:

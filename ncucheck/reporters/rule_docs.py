@@ -92,7 +92,7 @@ def reference(rules: Iterable[Rule]) -> str:
         "`ncucheck explain RULE` adds the exact conditions and examples.",
         "An **error** is an impossible value, a failed measurement or a broken expectation. "
         "A **warning** is possible, but not fit to quote as it stands. "
-        "A **note** changes how to read a figure.",
+        "A **note** changes how to read a value.",
     ]
     family = ""
     for rule in rules:

@@ -111,7 +111,7 @@ class _Planner:
     def _worth_running(self, recipes: list[Recipe], step: RerunRequest) -> list[Recipe]:
         if recipes and step.unreplayed.issuperset(step.metrics):
             self._plan.notes.append(
-                "No command helps where the figure was measured in one pass already. "
+                "It was measured in one pass already, so another run would not help. "
                 "Quote the duration and the cycles instead."
             )
             return []
@@ -140,8 +140,8 @@ class _Planner:
 
     def _remark_on_own_rate(self) -> None:
         self._plan.notes.append(
-            f"From ncu {OWN_RATE_SINCE}, {OWN_RATE.metrics[0]} gives the rate of reads and "
-            "writes together, also in one pass."
+            f"ncu {OWN_RATE_SINCE} and later can measure the L2 hit rate of reads and writes "
+            "together in one pass."
         )
 
     def _remark_on_volta(self) -> None:
@@ -153,6 +153,6 @@ class _Planner:
     def _remark_on_replayed(self) -> None:
         figures = [recipe.figure for recipe in RECIPES if recipe in self._replayed]
         self._plan.notes.append(
-            f"No command gives {listed(figures, 'or')} in one pass. "
+            f"ncu cannot measure {listed(figures, 'or')} in one pass. "
             "Quote the duration, the cycles or the occupancy instead."
         )

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from ncucheck.base.formatting import counted, share_of_time
 from ncucheck.model.files import FileResult
 from ncucheck.model.profile import Launch
 from ncucheck.model.report import Finding, Report, is_minor
@@ -92,13 +91,7 @@ class _Plan:
     def _that_matter(self) -> list[Request]:
         kept = [one for one in self._requests if not is_minor(one.finding)]
         if not kept:
-            minor = {r.finding.kernel: r.finding.time_share or 0 for r in self._requests}
-            share = sum(minor.values())
-            self._note(
-                f"No command is given for {counted(len(minor), 'workload')} with "
-                f"{share_of_time(share)} of the time. If need be, collect what "
-                "`ncucheck metrics --one-pass` lists."
-            )
+            self._note("These kernels take so little of the time that no rerun is suggested.")
         return kept
 
     def _modes(self, requests: Sequence[Request]) -> dict[str, str]:

@@ -64,7 +64,7 @@ def _why_no_flops(q: Quantities, row: int) -> str:
     if q["total_flops"][row] == 0:
         return "its counters show no floating-point or tensor work"
     if q["counted_flops"][row] == 0:
-        return "it does no floating-point work of the types that were counted"
+        return "its FLOP counters are all 0"
     return "it has no FLOP counters"
 
 

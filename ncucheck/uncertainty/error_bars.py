@@ -34,7 +34,7 @@ THROTTLED_NS = 1e6
 # In Hz. A short launch's printed clock can be far off, and some files have none.
 LIKELY_CLOCKS, USUAL_CLOCK = (0.5e9, 3e9), 1.2e9
 FEW_REREADS = 10  # percent of the kernel's L2 sectors
-UNSTEADY = "May not come back in another run"
+UNSTEADY = "May not be reproducible"
 INSTRUCTION_COUNT = re.compile(r"sm(?:sp)?__(?:sass_)?(?:thread_)?inst_executed\w*\.(?:sum|avg)")
 L2_TRAFFIC = re.compile(r"lts__t_(?:sectors|bytes)(?:_op_read|_op_write)?\.sum")
 ELAPSED_CYCLES = re.compile(r"\w+__(?:cycles_elapsed\.\w+|elapsed_cycles_max)")
@@ -50,18 +50,25 @@ RESTS_ON = {
 class Cause(Enum):
     """What moves a figure, in the words of a caution."""
 
-    USUAL = "Figures of this kind vary a little"
-    SHORT = f"{UNSTEADY}: the launch is short beside the jitter of its start and end"
-    BACKGROUND = f"{UNSTEADY}: the kernel's traffic is small beside what other GPU clients can add"
-    SMALL_GRID = f"{UNSTEADY}: so few blocks may have less traffic than other GPU clients"
-    FEW_SECTORS = f"{UNSTEADY}: it rests on few sectors"
-    CLOCK = f"{UNSTEADY}: the clock varied during this one"
+    USUAL = "Values of this kind vary a little"
+    SHORT = f"{UNSTEADY}: the launch is so short that its start-up time matters"
+    BACKGROUND = (
+        f"{UNSTEADY}: the kernel moves so little data "
+        "that a display or another process can change it"
+    )
+    SMALL_GRID = (
+        f"{UNSTEADY}: so few blocks may move less data than a display or another process does"
+    )
+    FEW_SECTORS = f"{UNSTEADY}: it is based on few memory accesses"
+    CLOCK = f"{UNSTEADY}: the clock varied during this run"
     SAG = f"{UNSTEADY}: the GPU ran below its base clock, and may throttle differently"
     STALL = f"{UNSTEADY}: the launch stalled"
-    REUSE = f"{UNSTEADY}: from cc 9.0, it moves by several points where a kernel reads data again"
-    LAUNCHES = f"{UNSTEADY}: its launches differ"
-    RUNS = f"{UNSTEADY}: these runs differ"
-    COUNTERS = "Quote the range: the counters disagree"
+    REUSE = (
+        f"{UNSTEADY}: from cc 9.0 (Hopper), it varies by several points if a kernel rereads data"
+    )
+    LAUNCHES = f"{UNSTEADY}: it differs between launches"
+    RUNS = f"{UNSTEADY}: it differs between these runs"
+    COUNTERS = "Quote the range: the hit, miss and total counts do not add up"
     ROUNDING = "Quote the range: the file has too few digits"
 
 

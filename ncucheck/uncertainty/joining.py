@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 
 from ncucheck.base.errors import ErrorCode, InputError
-from ncucheck.base.formatting import counted, show
+from ncucheck.base.formatting import counted, grouped, show
 from ncucheck.model.profile import Floats, Indexes, Shape
 from ncucheck.model.result import MINOR_SHARE
 from ncucheck.nsight.kernel_names import short_kernel
@@ -37,7 +37,9 @@ def _partners(first: Quantities, other: Quantities) -> Indexes:
     for key in (key for key in counts | other_counts if counts[key] != other_counts[key]):
         kernel, grid = short_kernel(key[0]), f" with the grid {key[1]}" if key[1] else ""
         launches = counted(other_counts[key], "launch")
-        raise _disagreement(first, other, f"{kernel}{grid} has {launches} here and {counts[key]:,}")
+        raise _disagreement(
+            first, other, f"{kernel}{grid} has {launches} here and {grouped(counts[key])}"
+        )
     rows: dict[Key, list[int]] = {}
     for row, key in reversed(list(enumerate(keys))):
         rows.setdefault(key, []).append(row)

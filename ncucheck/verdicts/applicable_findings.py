@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ncucheck.base.formatting import counted, show
 from ncucheck.engine.catalogue import builtin_rules
 from ncucheck.engine.evaluate import UNCHECKED, Outcome, evaluate
 from ncucheck.engine.findings import ranked
@@ -15,6 +16,7 @@ from ncucheck.engine.view import LaunchView
 from ncucheck.model.profile import Indexes, Mask
 from ncucheck.model.severity import rank
 from ncucheck.model.verdicts import Reason
+from ncucheck.nsight.labels import in_words
 from ncucheck.nsight.metric_kinds import kinds_of
 from ncucheck.quantities import Quantities
 from ncucheck.quantities.core import quietly
@@ -80,7 +82,11 @@ class _RuleResult:
         worst = min(fired, key=self._places.__getitem__)
         level = self.rule.levels[self.outcome.results[worst]]
         message = LaunchView(self.outcome.scope, worst).fill(level.message)
-        extent = f"{len(fired)} of {len(rows)} launches" if len(fired) < len(rows) else ""
+        extent = (
+            f"{show(len(fired))} of {counted(len(rows), 'launch')}"
+            if len(fired) < len(rows)
+            else ""
+        )
         return Reason(GRADE_OF[level.severity], message, self.rule.summary, self.rule.id, extent)
 
 
@@ -157,6 +163,8 @@ class ApplicableFindings:
 
 
 def _gap(outcome: Outcome, groups: Groups) -> Doubt:
-    text = f"{outcome.rule.id} lacks {outcome.missing()[0]}"
+    missing = outcome.missing()[0]
+    text = f"Not checked: the file has no {in_words(missing)}"
+    reason = Reason("unchecked", text, text, outcome.rule.id, missing=missing)
     is_unchecked = groups.sums(outcome.results == UNCHECKED) > 0
-    return fixed_doubt(Reason("unchecked", text, text, outcome.rule.id), NOTE, is_unchecked)
+    return fixed_doubt(reason, NOTE, is_unchecked)

@@ -125,11 +125,11 @@ class GradedMetric:
         if self.metric.startswith("lts__") and "write_hit_rate" in self.metric:
             words = "L2 counts nearly every store as a hit, so this says nothing of locality"
         elif self.metric == L2_RATE:
-            words = "Not confirmed by L2's counts of hits and misses, which the file does not have"
+            words = "Not cross-checked: the file has no counts of L2 hits and misses"
             where = np.isnan(self.groups.medians(self.q["l2_all_lookup_ratio"]))
             where &= np.isnan(self.groups.medians(self.q["l2_tex_lookup_ratio"]))
         elif self.metric == L1_RATE:
-            words = "It may rest on few sectors: the launch is short, and they were not counted"
+            words = "May be based on few accesses: the launch is short, and they were not counted"
             where = np.isnan(self._traffic(L1_RATE))
             where &= self.groups.medians(self.q["duration"]) < SHORT_LAUNCH_NS
         if words:
@@ -152,9 +152,9 @@ class GradedMetric:
         counts = self.launch_groups.workload_counts
 
         def reason(group: int) -> Reason:
-            text = f"pooled over {counts[group]} workloads that do different work: quote each apart"
+            text = f"Pooled over {counts[group]} different workloads: quote each separately"
             if counts[group] == 1:
-                text = "a summary's mean over launches that did different work: export each launch"
+                text = "A mean over launches that did different work: export each launch"
             return Reason("caution", text, POOLED)
 
         differs = self.launch_groups.is_pooled & (lowest < highest)
@@ -253,7 +253,8 @@ class GradedMetric:
         return "" if is_known else did_you_mean(self.metric, columns)
 
     def _absence(self, group: int) -> Reason:
-        text = "ncu printed nan" if self.failed[group] else f"not in the file{self._hint}"
+        missing = ""
+        text = "ncu printed nan" if self.failed[group] else f"Not in the file{self._hint}"
         if (
             self.is_withheld[group]
             and self._own_traffic[group] >= shared_thresholds()["few_sectors"]
@@ -262,13 +263,14 @@ class GradedMetric:
             least = show(median(self.q[READ_RATE][rows]), "share")
             cause = "the results of atomics count as misses"
             if np.isnan(self.q["atomic_share"][rows]).any():
-                cause = f"atomics would count as misses, and the file lacks {ATOMIC_REQUESTS}"
-            text = f"at least {least}, and it may be far higher: {cause}"
+                cause = "atomics would count as misses, and the file has no count of them"
+                missing = ATOMIC_REQUESTS
+            text = f"At least {least}, and it may be far higher: {cause}"
         elif self.is_withheld[group]:
             unit = "request" if self.metric == REQUEST_RATE else "sector"
             traffic = counted(self._own_traffic[group], unit)
-            text = f"the kernel's own traffic is only {traffic}, too few for a hit rate"
-        return Reason(self.grades[group], text, text)
+            text = f"The kernel accessed only {traffic} in L2, too few for any hit rate"
+        return Reason(self.grades[group], text, text, missing=missing)
 
     @cached_property
     def _own_traffic(self) -> Floats:

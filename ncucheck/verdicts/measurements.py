@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ncucheck.base.formatting import listed
+from ncucheck.base.formatting import grouped, listed
 from ncucheck.engine.rule import Rule
 from ncucheck.model.profile import Indexes
 from ncucheck.model.verdicts import (
@@ -61,7 +61,7 @@ class _JudgedPart:
             grounds += (Reason("note", words, words),)
         has_value = known(q[verdict.metric][self._rows[number]])
         if has_value.any() and not has_value.all() and verdict.verdict != "invalid":
-            extent = f"{has_value.sum():,} of {len(has_value):,} launches have one"
+            extent = f"{grouped(has_value.sum())} of {grouped(len(has_value))} launches have one"
             words = "Some launches have no usable value"
             grounds = (Reason("caution", words, words, extent=extent), *grounds)
             verdict = verdict._replace(verdict="caution")

@@ -74,7 +74,7 @@ def methods_sentence(setup: Setup) -> str:
         text += f" ({'; '.join(stated)})"
     sentences = [f"{text}."]
     if setup.is_serialised:
-        sentences.append("ncu times serialised launches.")
+        sentences.append("ncu runs one kernel at a time, so none overlapped.")
     unknown = [name for name in DEFAULTS if not modes[name]]
     if setup.is_slice and "clock_control" in unknown:  # ncu cannot lock a slice's clock
         unknown.remove("clock_control")

@@ -82,4 +82,4 @@ def test_an_older_baseline_still_excuses_a_claim_and_asks_to_be_written_again(cl
     write("known.json", json.dumps(stored))
     result = cli("runs", "--baseline", "known.json", "--claim-gflops", "20000")
     assert result.status == 0
-    assert "write the baseline again" in result.out
+    assert "Write the baseline again" in result.out

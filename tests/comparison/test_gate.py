@@ -114,7 +114,7 @@ def test_ignoring_a_rule_takes_no_caution_off_a_value_or_a_time(cli):
 
     result = run_gate(cli, side(500, 20), side(300, 80), "--ignore", "unsaturated-grid,clock-drift")
     assert "L2 hit rate 20% -> 80% (caution)" in result.out
-    assert "Caution on both times of `k`: The SM clock moves" in result.out
+    assert "Caution on both times of `k`: The SM clock varied" in result.out
 
 
 def test_the_ratios_that_repeat_the_speed_up_need_verbose(cli):

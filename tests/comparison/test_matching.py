@@ -51,7 +51,7 @@ def test_one_kernel_left_on_each_side_is_taken_as_renamed_and_helpers_do_not_sca
     )
     assert result.status == 1
     assert result.out.startswith("Slower: 0.667x")
-    assert "`v2` is taken to be `solve`, renamed." in result.out
+    assert "`v2` is assumed to be `solve`, renamed." in result.out
 
 
 def test_a_helper_is_not_taken_for_the_main_kernel_renamed():
@@ -86,7 +86,7 @@ def test_a_sweep_that_moved_to_other_sizes_is_not_slower():
 
 def test_a_changed_grid_is_in_the_kernel_s_row_and_is_not_called_the_same_work(cli):
     out = run_gate(cli, sweep((1024, 9000)), sweep((64, 206))).out
-    assert "1,024 -> 64" in out
+    assert "1024 -> 64" in out
     assert "same work" not in out
     counted = ({INSTRUCTIONS: 9e6},) * 2
     assert "for the same work" in compare(timed(900, **counted[0]), timed(500, **counted[1])).reason

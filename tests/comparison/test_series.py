@@ -143,7 +143,7 @@ def test_guessed_renames_carry_through_and_are_said(cli):
         for k, t in kernels.items()
     ]
     assert ncucheck.compare(paths).total.speedup_like_for_like == pytest.approx(100_500 / 1300)
-    assert "`tiled` is taken to be `naive`, renamed" in cli("compare", *paths).out
+    assert "`tiled` is assumed to be `naive`, renamed" in cli("compare", *paths).out
 
 
 def test_a_series_of_folders_names_the_file_that_fails(cli):

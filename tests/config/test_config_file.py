@@ -104,7 +104,7 @@ def test_an_expectation_that_cannot_be_confirmed_fails_only_if_required(cli):
 @pytest.mark.parametrize("config", ["expect.sm-count = 108", 'expect.gpu = "A100"'])
 def test_the_config_supplies_a_missing_sm_count(cli, config):
     write("ncucheck.toml", config)
-    assert "64 blocks on 108 SMs" in cli("-", stdin="launch__grid_size 64\n").out
+    assert "44 of 108 SMs" in cli("-", stdin="launch__grid_size 64\n").out
 
 
 @pytest.mark.parametrize("other", ["", 'dependencies = ["ncucheck"]\n'])

@@ -79,8 +79,8 @@ def test_one_finding_for_each_kernel_at_its_worst():
 @pytest.mark.parametrize(
     ("hit", "miss", "total", "rate", "words"),
     [
-        (9000, 1000, 10000, 90, "hit / (hit + miss), is 90%"),
-        (24576, 49152, 49152, 50, "allow 0% to 50%"),
+        (9000, 1000, 10000, 90, "hit / (hit + miss), the L2 hit rate is 90%"),
+        (24576, 49152, 49152, 50, "from 0% to 50%"),
     ],
 )
 def test_the_recomputed_hit_rate(hit, miss, total, rate, words):
@@ -94,7 +94,7 @@ def test_no_rate_is_offered_from_a_dozen_sectors():
     counters = {f"{TEX}_lookup_hit.sum": 4, f"{TEX}_lookup_miss.sum": 8, f"{TEX}.sum": 11}
     finding = fired(check(("k", {L2_RATE: 130, **counters})))["hit-rate-out-of-range"]
     assert finding.details == [
-        "The kernel's own traffic is only 12 sectors, too few for a hit rate."
+        "The kernel accessed only 12 sectors in L2, too few for any hit rate."
     ]
 
 
@@ -162,5 +162,7 @@ def test_the_sm_count_is_solved_from_waves():
             for k, (g, w) in grids.items()
         )
     )
-    assert fired(report)["unsaturated-grid"].message.startswith("100 blocks on 108 SMs: 8 SMs idle")
+    assert fired(report)["unsaturated-grid"].message.startswith(
+        "A grid of 100 blocks leaves 8 of 108 SMs idle"
+    )
     assert fired(report)["partial-wave"].kernel == "full"

@@ -106,7 +106,7 @@ def test_real_counts_disagree_in_one_report_alone():
     report = ncucheck.check([CORPUS / "reports", CORPUS / "repeats"])
     (found,) = (one for one in report.findings if one.rule == "traffic-counts-disagree")
     assert found.path.endswith("rtx4060ti-flashattn-after-full.ncu-rep")
-    assert found.details[0] == "A third count confirms 252,297."
+    assert found.details[0] == "A third counter confirms 252,297 sectors."
 
 
 def test_a_capture_of_many_small_kernels_is_brief(cli):

@@ -58,7 +58,7 @@ def test_an_unpickled_result_still_works(name):
 
 def test_an_unpickled_profile_can_be_checked():
     copy = pickle.loads(pickle.dumps(ncucheck.load(BAD)))
-    assert ncucheck.check(copy).findings[0].message == "L2 Hit Rate is 127.4%"
+    assert ncucheck.check(copy).findings[0].message == "L2 Hit Rate is 127.4%, which is impossible"
 
 
 def test_no_field_of_a_result_can_be_assigned(result):

@@ -25,7 +25,12 @@ def test_a_clean_report_gives_an_empty_frame_with_the_same_columns():
 def test_the_display_gives_the_outcome_and_what_was_not_checked():
     assert "Passed. 2 launches at 1095 MHz: no findings." in ncucheck.check(SOUND)._repr_html_()
     shown = ncucheck.check([BAD, "gone.csv"])._repr_html_()
-    parts = ("Not fully checked", "gone.csv", "L2 Hit Rate is 127.4%", "lack of metrics")
+    parts = (
+        "Not fully checked",
+        "gone.csv",
+        "L2 Hit Rate is 127.4%, which is impossible",
+        "lack of metrics",
+    )
     assert [part for part in parts if part not in shown] == []
 
 

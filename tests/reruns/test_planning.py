@@ -42,7 +42,7 @@ def test_the_l2_rate_is_measured_in_one_pass(cc, firsts):
 def test_an_earlier_ncu_is_not_asked_for_a_metric_that_it_lacks():
     file = checked(("k", on(9.0, BAD_RATE)), heading=session("ncu ./a", "2025.4.1.0"))
     assert [collected(rerun)[0] for rerun in file.reruns] == [B]
-    assert A in file.rerun_notes[0]
+    assert "2026.1" in file.rerun_notes[0]
 
 
 def test_an_unknown_gpu_gets_the_read_rate_and_a_word_on_volta():
@@ -81,7 +81,7 @@ def test_a_figure_that_needs_several_passes_gets_words_and_no_command(cli):
     file = checked(("k", on(8.0, {SM: 140.0, DURATION: 5e6})))
     assert file.reruns == []
     text = cli("p.csv").out
-    assert "No command gives SM throughput in one pass. Quote the duration" in text
+    assert "ncu cannot measure SM throughput in one pass." in text
     assert "longer" not in text
     assert "20 us" not in text
 
@@ -103,7 +103,7 @@ def test_nothing_is_asked_for_that_the_file_has():
 def test_a_one_block_kernel_gets_no_command_and_no_larger_input(cli):
     assert checked(("k", {**SHORT_LAUNCH, GRID: 1})).reruns == []
     text = cli("p.csv").out
-    assert "No command helps" in text
+    assert "however it is measured" in text
     assert "input" not in text
     assert checked(
         ("k", {**SHORT_LAUNCH, GRID: 1, DURATION: 2e3}), ("k", {**SHORT_LAUNCH, GRID: 900})
@@ -116,7 +116,7 @@ def test_only_the_kernels_that_matter_are_measured():
     assert options_of(file.reruns[0])["--kernel-name"] == "step"
     file = checked(tiny, ("gemm", {**SHORT_LAUNCH, DURATION: 4e6}))
     assert file.reruns == []
-    assert "1 workload with under 0.1% of the time" in file.rerun_notes[0]
+    assert "no rerun is suggested" in file.rerun_notes[0]
     assert checked(("fill", {**BAD_RATE, DURATION: 2e3}), ("gemm", {DURATION: 4e6})).reruns
 
 

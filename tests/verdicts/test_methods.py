@@ -29,10 +29,10 @@ def test_the_methods_do_not_say_that_a_slice_had_its_clock_locked(cli):
 
 def test_the_methods_sentence_holds_only_what_the_file_shows(cli):
     full, bare = (
-        cli("verdict", FIXTURES / name).out.splitlines()[-1]
+        "Methods: " + cli("verdict", FIXTURES / name, "--format", "json").json["methods"]
         for name in ("sound.csv", "small-grid.txt")
     )
-    caveat = "ncu times serialised launches."
+    caveat = "ncu runs one kernel at a time, so none overlapped."
     assert full == (
         "Methods: Profiled with NVIDIA Nsight Compute on NVIDIA A100-SXM4-40GB at a measured SM "
         "clock of 1095 MHz, in 8 passes per launch (kernel replay; clock control base; caches "

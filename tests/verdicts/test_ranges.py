@@ -45,7 +45,7 @@ def test_one_counter_gets_one_verdict(changes, grade):
 
 def test_an_idle_gpu_is_not_said_to_be_unsteady():
     (reason,) = verdicts(FULL_GPU | {"launch__grid_size": 10, OCCUPANCY: 12.5})[OCCUPANCY].reasons
-    assert "not typical of the kernel at scale" in reason
+    assert "SMs idle" in reason
 
 
 def test_each_workload_has_its_own_range_and_nothing_is_pooled():

@@ -50,12 +50,11 @@ def test_the_read_rate_is_named_as_such(cli):
     (rerun,) = checked(("k", on(8.0, FULL))).reruns
     path = output_of(collected(rerun))
     assert (
-        "without replay: 75.3% from rerun.csv (L2 Hit Rate, own reads)"
+        "rom one pass: 75.3% from rerun.csv (L2 Hit Rate, own reads)"
         in cli("verdict", path, "p.csv").out
     )
     assert (
-        "without replay: 75.3% from rerun.csv"
-        in cli("verdict", path, "p.csv", "--format", "csv").out
+        "rom one pass: 75.3% from rerun.csv" in cli("verdict", path, "p.csv", "--format", "csv").out
     )
     entries = cli("verdict", "p.csv", path, "--format", "json").verdicts
     assert next(one for one in entries if one["metric"] == L2_RATE)["remeasured"] == {
@@ -100,7 +99,7 @@ def test_a_reader_and_a_writer_share_one_command():
 def test_a_doubt_that_the_rerun_shares_is_passed_on(cli):
     (rerun,) = checked(("k", on(8.0, {**FULL, GRID: 12}))).reruns
     path = output_of(collected(rerun), **{GRID: 12})
-    assert "without replay: 75.3%" in cli("verdict", "p.csv", path).out
+    assert "rom one pass: 75.3%" in cli("verdict", "p.csv", path).out
 
 
 def test_another_figure_points_to_itself():

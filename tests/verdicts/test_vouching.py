@@ -7,9 +7,9 @@ import pytest
 import ncucheck
 from ncucheck.engine.catalogue import builtin_rules
 from ncucheck.nsight import recipes
-from tests.support.metrics import DURATION, GRID, L2_RATE, PASSES
+from tests.support.metrics import DURATION, GRID, L2_RATE, OCCUPANCY, PASSES
 from tests.support.paths import FIXTURES
-from tests.support.profiles import findings, on, read, saved, table, tex_counters, timed
+from tests.support.profiles import findings, on, read, saved, table, tex_counters, timed, write
 
 WRITES, READS = "dram__bytes_write.sum", "dram__bytes_read.sum"
 SMS, NAME = "device__attribute_multiprocessor_count", "device__attribute_display_name"
@@ -53,14 +53,15 @@ def test_no_more_stays_in_l2_than_it_holds():
     ("cc", "atomics", "grade", "says"),
     [
         (8.6, {ATOMICS: 0}, "ok", ""),
-        (8.6, {ATOMICS: 200_000}, "unchecked", "at least 25%"),
+        (8.6, {ATOMICS: 200_000}, "unchecked", "At least 25%"),
         (8.6, {}, "unchecked", ATOMICS),
         (9.0, {ATOMICS: 0}, "caution", "lower bound"),
     ],
 )
 def test_the_one_pass_read_rate(cc, atomics, grade, says):
     rate = verdict_on("l2_tex_read_hit_rate", {**LARGE, HITS: 250_000, ARRIVED: 1e6, **atomics}, cc)
-    assert (rate.verdict, says in " ".join(rate.reasons)) == (grade, True)
+    assert rate.verdict == grade
+    assert says in " ".join([*rate.reasons, *rate.missing])
     assert (rate.value == 25) == (grade != "unchecked")
 
 
@@ -68,7 +69,7 @@ def test_a_read_rate_is_never_offered_in_place_of_the_whole_rate(cli):
     full = {**LARGE, PASSES: 9, L2_RATE: 130}
     rerun = {**LARGE, HITS: 250_000, ARRIVED: 1e6, ATOMICS: 0}
     paths = [saved(f"{n}.csv", [("k", on(8.0, m))]) for n, m in enumerate((full, rerun))]
-    assert "another rate, without replay: 25%" in cli("verdict", *paths).out
+    assert "related rate, from one pass: 25%" in cli("verdict", *paths).out
 
 
 def test_check_points_to_a_rerun_and_does_not_ask_again(cli):
@@ -164,3 +165,15 @@ def test_b200_gets_no_tensor_estimate_for_mma_sync():
 
     assert ["estimated" in message(busy) for busy in (0, 45)] == [False, True]
     assert "40% busy" in message(45)
+
+
+def test_a_missing_metric_is_named_in_words_and_raw_only_under_v(cli):
+    path = write("p.csv", table(("k", {DURATION: 5e6, GRID: 64, OCCUPANCY: 50})))
+    assert "Not checked: the file has no SM count\n" in cli("verdict", path).out
+    assert "(device__attribute_multiprocessor_count)" in cli("verdict", path, "-v").out
+
+
+def test_an_impossible_occupancy_has_one_reason():
+    assert verdict_on(OCCUPANCY, {**LARGE, OCCUPANCY: 104.7}, 8.6).rules == [
+        "occupancy-out-of-range"
+    ]

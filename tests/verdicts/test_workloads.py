@@ -41,8 +41,8 @@ def test_a_reason_is_about_the_workload_s_own_launches(cli):
     workloads = cli("verdict", path, "--format", "json").json["workloads"]
     rates = [on_metric(one["verdicts"], L2_RATE)[0] for one in workloads]
     assert [one["reasons"][0] for one in rates[1:]] == [
-        "L2 Hit Rate is 150%",
-        "L2 Hit Rate is 120%",
+        "L2 Hit Rate is 150%, which is impossible",
+        "L2 Hit Rate is 120%, which is impossible",
     ]
     assert rates[0]["verdict"] != "invalid"
 
@@ -50,7 +50,7 @@ def test_a_reason_is_about_the_workload_s_own_launches(cli):
 def test_time_comes_first_and_only_sound_minor_workloads_fold(cli):
     path = saved_rates("p.csv", ("tiny", 30, 50), ("bad", 30, 130), ("big", 9000, 50))
     out = cli("verdict", path).out
-    assert out.startswith("big (99.3% of the time, 1 launch of 4,096 blocks)")
+    assert out.startswith("big (99.3% of the time, 1 launch of 4096 blocks)")
     assert "bad (" in out
     assert "tiny" not in out
     assert "1 other workload with under 1%" in out

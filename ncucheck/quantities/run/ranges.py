@@ -48,8 +48,9 @@ def occupancy_surplus(q: Quantities) -> Floats:
 
 def _throughput(q: Quantities, of_active: bool) -> Read:
     metrics = q.family(SPEED_OF_LIGHT.match)
-    if q.focus:  # any averaged percentage of peak has the same limit
-        metrics = [q.focus] if ".avg.pct_of_peak" in q.focus or q.focus in metrics else []
+    if q.focus:  # any averaged percentage of peak has this limit, but occupancy has its own rule
+        is_share = ".avg.pct_of_peak" in q.focus and not OCCUPANCY.match(q.focus)
+        metrics = [q.focus] if is_share or q.focus in metrics else []
     return q.extreme((m for m in metrics if m.endswith("_active") == of_active), np.positive)
 
 

@@ -9,6 +9,7 @@ from typing import Any
 from google.protobuf.message import DecodeError
 
 from ncucheck.base.errors import ErrorCode, InputError
+from ncucheck.base.formatting import grouped
 from ncucheck.model.profile import Launch, Profile
 from ncucheck.model.settings import Settings, apply_command
 from ncucheck.readers import limits
@@ -38,7 +39,8 @@ class _Stream:
 
     def damage(self, what: str) -> InputError:
         return InputError(
-            f"the report is cut off or damaged at byte {self.offset:,} ({what}); copy it again",
+            f"the report is cut off or damaged at byte {grouped(self.offset)} ({what}); "
+            "copy it again",
             code=ErrorCode.CUT_OFF,
         )
 
@@ -68,7 +70,9 @@ class _Stream:
     def message(self, kind: str) -> Any:
         size = self.length()
         if size > limits.MESSAGE_BYTES:
-            raise self.damage(f"a record is over the limit of {limits.MESSAGE_BYTES:,} bytes")
+            raise self.damage(
+                f"a record is over the limit of {grouped(limits.MESSAGE_BYTES)} bytes"
+            )
         try:
             return message_classes()[kind].FromString(self.take(size))
         except DecodeError:

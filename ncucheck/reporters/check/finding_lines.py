@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from ncucheck.base.formatting import counted, printable
+from ncucheck.base.formatting import counted
 from ncucheck.base.own_output import finding_tag
-from ncucheck.model.report import Finding
+from ncucheck.model.report import Finding, by_path
 from ncucheck.reporters.check.wording import Wording
 from ncucheck.reporters.places import place
 from ncucheck.reporters.style import INDENT, Style
@@ -27,6 +27,25 @@ def _chosen(group: list[Finding], worst: Finding) -> list[Finding]:
     return first if any(one is worst for one in first) else [*first[:-1], worst]
 
 
+def _first_line(finding: Finding, wording: Wording, style: Style, is_path_known: bool) -> str:
+    tag, start = finding_tag(finding.severity, finding.rule), place(finding.path, finding.line)
+    headline = wording.headline(finding, with_share=True)
+    if not style.is_terminal:
+        return f"{start}: {tag} {headline}"
+    lead = f"line {finding.line}: " if finding.line else ""
+    line = style.wrapped(f"{tag} {headline}", lead if is_path_known else f"{start}: ", INDENT)
+    return line.replace(tag, style.paint(tag, finding.severity), 1)
+
+
+def _advice(finding: Finding, style: Style, said: set[str]) -> Iterator[str]:
+    """General advice is given once. A sentence with values belongs to its finding."""
+    is_brief = finding.severity == "note" and not style.verbose
+    for text in [finding.remedy] if is_brief else [*finding.details, finding.remedy]:
+        if text not in said or text not in (*finding.general_details, finding.remedy):
+            yield style.indented(text)
+        said.add(text)
+
+
 def finding_lines(wording: Wording, style: Style) -> Iterator[str]:
     ordered, folded = wording.by_time(style.verbose)
     groups: dict[tuple[str, str, str], list[Finding]] = {}
@@ -36,22 +55,18 @@ def finding_lines(wording: Wording, style: Style) -> Iterator[str]:
     shown = {key: own if style.verbose else _chosen(own, worst[key]) for key, own in groups.items()}
     chosen = {id(finding) for own in shown.values() for finding in own}
     said: set[str] = set()
-    for finding in (one for one in ordered if id(one) in chosen):
-        key = _group(finding)
-        hidden = len(groups[key]) - len(shown[key]) if finding is shown[key][-1] else 0
-        more = counted(hidden, "more kernel")
-        tag = style.paint(finding_tag(finding.severity, finding.rule), finding.severity)
-        line = f"{place(finding.path, finding.line)}: {tag} {wording.headline(finding, True)}"
-        if finding.severity == "note" and not style.verbose:
-            yield line + (f" (and {more})" if hidden else "")
-            continue
-        yield line
-        # General advice is given once; a sentence with figures belongs to its finding.
-        for text in (*finding.details, finding.remedy):
-            if text not in said or text not in (*finding.general_details, finding.remedy):
-                yield style.indented(printable(text))
-            said.add(text)
-        if hidden:
-            yield f"{INDENT}... and {more} (see -v)"
-    for path, own in folded.items():
-        yield f"{place(path, None)}: {wording.fold(own)}"
+    visible = [finding for finding in ordered if id(finding) in chosen]
+    # For a person, each file's findings stand together, the worst file's first.
+    runs = list(by_path(visible).values()) if style.is_terminal else [visible]
+    for number, run in enumerate(runs):
+        yield from [""] if number else []
+        for finding in run:
+            yield _first_line(finding, wording, style, is_path_known=finding is not run[0])
+            yield from _advice(finding, style, said)
+            key = _group(finding)
+            if finding is shown[key][-1] and (hidden := len(groups[key]) - len(shown[key])):
+                yield f"{INDENT}The same for {counted(hidden, 'more kernel')} (see -v)."
+        if style.is_terminal and (minor := folded.pop(run[0].path, None)):
+            yield style.wrapped(f"Also {wording.fold(minor)}.", rest=INDENT)
+    for path, minor in folded.items():
+        yield style.wrapped(wording.fold(minor), f"{place(path, None)}: ", INDENT)

@@ -7,18 +7,19 @@ from ncucheck.model.files import FileResult
 from ncucheck.model.report import Report
 from ncucheck.reporters.check.wording import caption
 from ncucheck.reporters.places import place
+from ncucheck.reporters.style import Style
 
 FILES_SHOWN = 5
-LET_NCUCHECK_RUN_IT = "Or let ncucheck run ncu, repeat it, and print one table:"
+LET_NCUCHECK_RUN_IT = "Or have ncucheck run ncu for you, three times, and print one table:"
 
 
-def rerun_lines(report: Report, verbose: bool) -> Iterator[str]:
+def rerun_lines(report: Report, style: Style) -> Iterator[str]:
     files = [file for file in report.files if file.reruns or file.rerun_notes]
-    shown = files if verbose else files[:FILES_SHOWN]
+    shown = files if style.verbose else files[:FILES_SHOWN]
     for file in shown:
         yield ""
         for words, command in captioned_commands(file, is_named=len(report.files) > 1):
-            yield printable(words)
+            yield style.wrapped(words)
             if command:
                 yield f"  {printable(command)}"
     if shown != files:

@@ -28,14 +28,14 @@ def render(report: Report, verbose: bool = False) -> str:
 def for_terminal(report: Report, style: Style) -> str:
     """Leaves out the files' errors, which go to standard error."""
     wording = Wording(report)
-    lines = [*finding_lines(wording, style), *rerun_lines(report, style.verbose)]
-    lines += wording.remarks()
+    lines = [*finding_lines(wording, style), *rerun_lines(report, style)]
+    lines += map(style.wrapped, wording.remarks())
     if style.verbose:
         lines += _unchecked_lines(report)
     if len(lines) > 1:
         lines.append("")
     if len(report.files) != 1 or report.files[0].launches or not wording.failures:
-        lines.append(wording.summary("" if style.verbose else " (see -v)"))
+        lines.append(style.wrapped(wording.summary("" if style.verbose else " (see -v)")))
     return "".join(line + "\n" for line in lines)
 
 

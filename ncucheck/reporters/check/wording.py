@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterator
 
-from ncucheck.base.formatting import counted, listed, printable, share_of_time
+from ncucheck.base.formatting import counted, grouped, listed, printable, share_of_time
 from ncucheck.model.files import EXCLUDED, LINKED_FOLDER, NO_PROFILE, NOT_NAMED, OTHER_FILE
 from ncucheck.model.report import NOT_CHECKED_ID, Finding, Report, is_minor, tally_of, worst_first
 from ncucheck.model.rerun import Rerun
@@ -60,7 +60,7 @@ class Wording:
             kernel += f" ({share_of_time(share)} of the time)"
         text = f"{kernel}: {finding.message}" if kernel else finding.message
         if finding.kernel is not None and count > 1:
-            text += f" (worst of {count:,} launches)"
+            text += f" (worst of {grouped(count)} launches)"
         elif (
             finding.kernel is not None
             and not finding.line
@@ -106,13 +106,13 @@ class Wording:
             elif len(read) > 1:
                 subject = f"{counted(len(read), 'file')}, {subject}"
             elif read[0].clock_mhz:
-                subject += f" at {read[0].clock_mhz:.0f} MHz"
+                subject += f" at {grouped(read[0].clock_mhz)} MHz"
             if excluded := sum(file.excluded_launches for file in read):
-                subject += f" ({excluded:,} excluded)"
+                subject += f" ({grouped(excluded)} excluded)"
             idle = {entry.rule for file in read for entry in file.unchecked}
             ran = {rule for file in read for rule in file.checked}
-            where = " in one file or more" if len(read) > 1 else ""
-            lacking = f"; {len(idle)} lacked metrics{where}{hint}" if idle else ""
+            whose = "some files lack" if len(read) > 1 else "the file lacks"
+            lacking = f"; {len(idle)} could not, since {whose} their metrics{hint}" if idle else ""
             sentences += [
                 f"{subject}: {self.report.tally()}.",
                 f"{counted(len(ran), 'rule')} ran{lacking}.",
@@ -130,7 +130,7 @@ class Wording:
         files, passed_over = self.report.files, self.report.passed_over
         if left_out := sum(len(file.left_out) for file in files):
             noun = "row or column" if left_out == 1 else "rows or columns"
-            yield f"Left out {left_out:,} {noun} of tables{hint}."
+            yield f"Left out {grouped(left_out)} {noun} of tables{hint}."
         reasons = Counter(entry.reason for entry in passed_over)
         kinds = [
             (sum(bool(file.skipped) for file in files), "file", " with no ncu results"),
@@ -167,7 +167,7 @@ def caption(rerun: Rerun, path: str | None = None) -> str:
     if rerun.fallback_when:
         return f"If {rerun.fallback_when}, measure {figures}{passes}:"
     again = f"Measure {place(path, None)} again" if path else "Measure again"
-    return f"{again}{passes}{f', for {figures}' if figures else ''}:"
+    return f"{again}{passes.removeprefix(',')}{f', to get {figures}' if figures else ''}:"
 
 
 def fingerprint(rule: str, path: str, kernel: str | None) -> str:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from itertools import islice
 
-from ncucheck.base.formatting import counted, in_unit, share_of_time
+from ncucheck.base.formatting import counted, grouped, in_unit, share_of_time
 from ncucheck.base.intervals import speedup_text
 from ncucheck.model.comparison import (
     FASTER,
@@ -214,5 +214,5 @@ def kernel_rows(pair: FilePair, limit: float | None, most: int) -> Iterator[Html
     if cut := [*shown, *minor][most:]:
         what = counted(len(cut), "kernel")
         if failed := sum(change.gate == GATE_FAILED for change in cut):
-            what += f", of which {failed:,} failed the gate"
+            what += f", of which {grouped(failed)} failed the gate"
         yield left_out(what, "ncucheck compare -v")

@@ -1,8 +1,7 @@
 """A comparison for a person at a terminal."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
-from ncucheck.base.formatting import printable
 from ncucheck.base.own_output import finding_tag
 from ncucheck.model.comparison import Comparison
 from ncucheck.reporters.check.finding_lines import finding_lines
@@ -12,51 +11,50 @@ from ncucheck.reporters.compare import steps
 from ncucheck.reporters.compare import wording as words
 from ncucheck.reporters.compare.steps import StepTable
 from ncucheck.reporters.places import failure_line
-from ncucheck.reporters.style import Style
+from ncucheck.reporters.style import ITEM, Style
 from ncucheck.reporters.tables import aligned
 
 
-def _paragraph(sentences: Iterable[str]) -> str:
-    return "".join(printable(sentence) + "\n" for sentence in sentences)
-
-
-def _series(comparison: Comparison) -> Iterator[str]:
+def _series(comparison: Comparison, style: Style) -> Iterator[str]:
     table = StepTable(comparison)
-    yield _paragraph(table.answer())
+    yield style.paragraph(table.answer())
     yield steps.as_text(table)
-    yield _paragraph([*table.remarks(), *table.methods()])
+    yield style.paragraph([*table.remarks(), *table.methods()])
 
 
-def _two_versions(comparison: Comparison, verbose: bool) -> Iterator[str]:
-    yield _paragraph(words.answer_of(comparison))
+def _two_versions(comparison: Comparison, style: Style) -> Iterator[str]:
+    verbose = style.verbose
+    yield style.paragraph(words.answer_of(comparison))
     pairs, folded = words.pairs_to_show(comparison, verbose)
     for pair in pairs:
         if not words.has_one_pair(comparison):
-            yield _paragraph([f"== {words.pair_title(pair)}", *words.answer_of(comparison, pair)])
+            yield style.paragraph(
+                [f"== {words.pair_title(pair)}", *words.answer_of(comparison, pair)]
+            )
         headings, rows = words.table_of(pair, verbose)
         numbers = [place for place, name in enumerate(headings) if name not in ("Kernel", "Result")]
         yield aligned(headings, rows, right=numbers) if rows else ""
-        yield _paragraph(words.pair_remarks(pair, verbose))
-    yield _paragraph(folded)
+        yield style.paragraph(words.pair_remarks(pair, verbose, ITEM))
+    yield style.paragraph(folded)
 
 
 def as_text(comparison: Comparison, style: Style) -> str:
     """Leave out the files' errors, which go to standard error."""
     report = comparison.report
     blocks = list(
-        _series(comparison) if comparison.is_series else _two_versions(comparison, style.verbose)
+        _series(comparison, style) if comparison.is_series else _two_versions(comparison, style)
     )
-    findings = [*finding_lines(Wording(report), style), *rerun_lines(report, style.verbose)]
+    findings = [*finding_lines(Wording(report), style), *rerun_lines(report, style)]
     blocks.append("".join(line + "\n" for line in findings))
     if style.verbose:
         blocks.append(
-            _paragraph(
+            style.paragraph(
                 f"{finding_tag('unchecked', entry.rule)}: a side lacks {', '.join(entry.missing)}"
                 for file in report.files
                 for entry in file.unchecked
             )
         )
-    blocks.append(_paragraph(words.closing_remarks(comparison)))
+    blocks.append(style.paragraph(words.closing_remarks(comparison)))
     return "\n".join(filter(None, blocks))
 
 

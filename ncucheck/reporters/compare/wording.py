@@ -134,11 +134,11 @@ def cautions(change: Change) -> Iterator[str]:
         yield f"Caution on {side} of `{change.name}`: {remark.message} [{remark.rule}]."
 
 
-def _what_changed(change: Change) -> Iterator[str]:
+def _what_changed(change: Change, item: str | None) -> Iterator[str]:
     for workload in change.workloads[:KERNELS_EXPLAINED]:
         if largest := largest_changes(workload.changes):
-            changes = "; ".join(map(change_text, largest))
-            yield f"What changed in {subject(change, workload)}: {changes}."
+            lead, texts = f"What changed in {subject(change, workload)}:", map(change_text, largest)
+            yield item.join([lead, *texts]) if item else f"{lead} {'; '.join(texts)}."
 
 
 def gate_troubles(change: Change, limit: float | None) -> Iterator[str]:
@@ -177,14 +177,15 @@ def unmatched(pair: FilePair) -> Iterator[str]:
             yield f"Only in the {side} run: {some_of(names)}."
 
 
-def pair_remarks(pair: FilePair, verbose: bool) -> Iterator[str]:
+def pair_remarks(pair: FilePair, verbose: bool, item: str | None = None) -> Iterator[str]:
+    """`item` goes before each entry of a list, where the list should not be one sentence."""
     shown, minor = split_minor(pair, verbose)
     if minor:
         yield f"{fold_minor(minor)} (see -v)."
     yield from unmatched(pair)
     for number, change in enumerate(shown):
         if number < KERNELS_EXPLAINED or verbose or change.gate in (GATE_FAILED, UNDECIDED):
-            yield from _what_changed(change)
+            yield from _what_changed(change, item)
         yield from cautions(change)
 
 

@@ -8,6 +8,7 @@ from ncucheck.model.report import Remark
 from ncucheck.model.roofline import FLOPS, Roofline, Step
 from ncucheck.reporters.html.markup import Html, escaped, joined, tag
 from ncucheck.reporters.html.page import asset, data_script, page
+from ncucheck.reporters.html.parts import prose
 from ncucheck.reporters.json_format import plain
 from ncucheck.reporters.roofline.badges import BADGE_RADIUS, DOT_RADIUS, MOST_NUMBERED, Frame
 from ncucheck.reporters.roofline.chart_data import MAIN, MOST_WORKLOADS, RooflineData, Row
@@ -31,7 +32,7 @@ def _view(data: RooflineData, choice: str) -> Row:
 
 
 def _paragraphs(texts: Iterable[str | Remark]) -> Html:
-    return joined(tag("p", str(text)) for text in texts)
+    return joined(tag("p", prose(str(text))) for text in texts)
 
 
 def _step(step: Step) -> Html:
@@ -46,7 +47,7 @@ def _step(step: Step) -> Html:
     ]
     more = len(step.kernels) - len(rows)
     head = tag("tr", (tag("th", text) for text in ("Kernel", "Time", "Speed-up", "Findings")))
-    body = (tag("tr", (tag("td", text) for text in row)) for row in rows)
+    body = (tag("tr", (tag("td", prose(text)) for text in row)) for row in rows)
     table = tag("table", tag("thead", head), tag("tbody", body))
     return tag(
         "div.speedups",

@@ -3,7 +3,7 @@
 import math
 from dataclasses import replace
 
-from ncucheck.base.formatting import counted, printable, share_of_time, show
+from ncucheck.base.formatting import counted, grouped, printable, share_of_time, show
 from ncucheck.model.report import Remark, Report
 from ncucheck.model.roofline import (
     FLOPS,
@@ -18,6 +18,7 @@ from ncucheck.model.roofline import (
     Workload,
 )
 from ncucheck.reporters.check.wording import Wording
+from ncucheck.reporters.style import Style
 from ncucheck.reporters.tables import aligned, figure
 
 PER_BYTE = {FLOPS: "FLOP/byte", INSTRUCTIONS: "inst/byte", INTEGER: "OP/byte"}
@@ -60,9 +61,7 @@ def limit(point: Point) -> str:
 def on_instructions(workloads: list[Workload]) -> list[str]:
     """Say why some kernels are placed by their instructions."""
     reasons = (w.no_flops for w in workloads if not w.not_drawn and w.no_flops)
-    return [
-        f"Instructions stand in for a kernel's FLOPs if {why}." for why in dict.fromkeys(reasons)
-    ]
+    return [f"A kernel is shown by its instructions if {why}." for why in dict.fromkeys(reasons)]
 
 
 def not_drawn(workloads: list[Workload], most_named: int = MOST_NAMED) -> list[str]:
@@ -99,7 +98,7 @@ def _table(workloads: list[Workload], work: str, footnotes: _Footnotes) -> str:
     levels = list(dict.fromkeys(point.level for one in workloads for point in one.points))
     rows = []
     for workload in workloads:
-        heading = [share(workload), workload.name, f"{workload.launches:,}"]
+        heading = [share(workload), workload.name, grouped(workload.launches)]
         for points in (own for own in workload.by_precision() if own[0].work == work):
             point, by_level = points[0], {one.level: intensity(one) for one in points}
             rows.append(
@@ -122,7 +121,9 @@ def _table(workloads: list[Workload], work: str, footnotes: _Footnotes) -> str:
     return aligned(headings, rows, right=(0, 2, *range(4, last + 1), last + 2)) if rows else ""
 
 
-def _profile_tables(workloads: list[Workload], work: str | None, footnotes: _Footnotes) -> str:
+def _profile_tables(
+    workloads: list[Workload], work: str | None, footnotes: _Footnotes, style: Style
+) -> str:
     placed = [workload for workload in workloads if workload.points]
     shown, lines = placed[:MOST_WORKLOADS], not_drawn(workloads)
     if work:
@@ -137,7 +138,7 @@ def _profile_tables(workloads: list[Workload], work: str | None, footnotes: _Foo
         lines += on_instructions(shown)
     if more := len(placed) - len(shown):
         lines.insert(0, f"... and {counted(more, 'more workload')}: see --format json or --kernel")
-    return "\n".join(filter(None, tables)) + "".join(f"{printable(line)}\n" for line in lines)
+    return "\n".join(filter(None, tables)) + style.paragraph(lines)
 
 
 def _step_table(step: Step, footnotes: _Footnotes) -> str:
@@ -157,18 +158,18 @@ def _step_table(step: Step, footnotes: _Footnotes) -> str:
     return f"{title}\n" + aligned(["Time", "Kernel", "Speed-up", "Doubts", "Notes"], rows, (0,))
 
 
-def as_text(roofline: Roofline, work: str | None = None) -> str:
+def as_text(roofline: Roofline, style: Style, work: str | None = None) -> str:
     """`work` is what to count for every kernel; None for FLOPs where there are any."""
     footnotes = _Footnotes()
     by_path: dict[str, list[Workload]] = {}
     for workload in roofline.workloads:
         by_path.setdefault(workload.path, []).append(workload)
     blocks = [
-        f"{printable(path)}\n{_profile_tables(own, work, footnotes)}"
+        f"{printable(path)}\n{_profile_tables(own, work, footnotes, style)}"
         for path, own in by_path.items()
     ]
     blocks += [_step_table(step, footnotes) for step in roofline.steps]
-    blocks += ["".join(f"[{n}] {printable(str(text))}\n" for text, n in footnotes.numbers.items())]
+    blocks += [style.paragraph(f"[{n}] {text}" for text, n in footnotes.numbers.items())]
     skipped = Wording(Report(roofline.files, passed_over=roofline.passed_over)).omissions("")
-    remarks = [*map(printable, roofline.notes), *skipped]
-    return "\n".join(filter(None, [*blocks, "".join(f"{line}\n" for line in remarks)]))
+    remarks = [*roofline.notes, *skipped]
+    return "\n".join(filter(None, [*blocks, style.paragraph(remarks)]))

@@ -5,7 +5,14 @@ import statistics
 from collections import Counter
 from textwrap import wrap
 
-from ncucheck.base.formatting import STYLE_OF_UNIT, listed, printable, share_of_time, significant
+from ncucheck.base.formatting import (
+    STYLE_OF_UNIT,
+    grouped,
+    listed,
+    printable,
+    share_of_time,
+    significant,
+)
 from ncucheck.base.intervals import Rounded, rounded, scale_for
 from ncucheck.model.verdicts import Verdict, Verdicts, Workload, metric_label
 from ncucheck.reporters import latex, markdown
@@ -17,7 +24,7 @@ from ncucheck.reporters.verdict.text import omissions, on_gpu, pointer
 MARKS = {"caution": "\N{DAGGER}", "invalid": "\N{DOUBLE DAGGER}", "unchecked": "?"}
 MEANINGS = {"caution": "Quote with caution", "invalid": "Invalid", "unchecked": "Unchecked"}
 RANGES = (
-    "A range is where the figure should land, 19 times in 20, if the program is profiled again."
+    "Each range is where the value should fall, 19 times in 20, if the program is profiled again."
 )
 GRID_SIZE = "launch__grid_size"
 HEADING_WIDTH = 12
@@ -63,7 +70,7 @@ class _Column:
         if parts := self._rounded(verdict):
             figure = parts.in_a_cell()
         elif self._is_count and value.is_integer():
-            figure = f"{value:,.0f}"
+            figure = grouped(value)
         return figure + MARKS.get(verdict.verdict, "")
 
     def csv_headings(self) -> list[str]:
@@ -126,9 +133,9 @@ class _Table:
                 *(
                     self.file(one),
                     self.name(one),
-                    f"{one.grid_size:,.0f}" if one.grid_size > 0 else "-",
+                    grouped(one.grid_size) if one.grid_size > 0 else "-",
                 ),
-                *(f"{one.launches:,}", share_of_time(one.time_share)),
+                *(grouped(one.launches), share_of_time(one.time_share)),
                 *(column.cell(verdict) for column, verdict in self.verdicts_of(one)),
             ]
             for one in self.result.workloads
@@ -185,7 +192,7 @@ def as_text(result: Verdicts, style: Style) -> str:
     cells = [list(map(printable, row[1:])) for row in rows]
     body = aligned(headings[1:], cells, right=range(1, len(headings) - 1))
     notes = [*table.remarks(), *table.notes(MARKS)]
-    return "\n".join([body, *(style.wrapped(printable(note)) for note in notes), ""])
+    return f"{body}\n{style.paragraph(notes)}"
 
 
 def as_markdown(result: Verdicts) -> str:

@@ -1,10 +1,18 @@
-"""Verdicts as text and JSON."""
+"""Verdicts as text."""
 
 import math
 from collections import Counter
 from collections.abc import Iterator
 
-from ncucheck.base.formatting import counted, first_few, in_unit, printable, share_of_time, show
+from ncucheck.base.formatting import (
+    counted,
+    first_few,
+    grouped,
+    in_unit,
+    printable,
+    share_of_time,
+    show,
+)
 from ncucheck.base.intervals import with_range
 from ncucheck.model.report import Report
 from ncucheck.model.verdicts import (
@@ -13,6 +21,7 @@ from ncucheck.model.verdicts import (
     RECOMPUTED,
     REQUEST_RATE,
     ProfileVerdicts,
+    Reason,
     Remeasured,
     Verdict,
     Verdicts,
@@ -25,17 +34,18 @@ from ncucheck.model.verdicts import (
 )
 from ncucheck.reporters.check.wording import Wording, minor_ones
 from ncucheck.reporters.places import place
-from ncucheck.reporters.style import Style
+from ncucheck.reporters.style import INDENT, Style
 from ncucheck.reporters.tables import aligned
 
+WHY_WIDTH = 30  # anything longer becomes a footnote
 NAMES_LISTED = SHOWN_IN_FULL = 3
 
 
 def pointer(sound: Remeasured, unit: str) -> str:
     figure = show(sound.value, "share") if unit == "%" else in_unit(sound.value, unit)
-    lead = "quote" if sound.verdict == "ok" else "without replay:"
+    lead = "quote" if sound.verdict == "ok" else "from one pass:"
     if sound.metric in (READ_RATE, REQUEST_RATE):  # neither can stand in for a rate of all sectors
-        lead = "another rate, without replay:"
+        lead = "a related rate, from one pass:"
     return f"{lead} {figure} from {place(sound.path, None)} ({metric_label(sound.metric)})"
 
 
@@ -46,13 +56,11 @@ def counter_facts(verdict: Verdict) -> list[str]:
     if verdict.metric != RECOMPUTED and not math.isnan(verdict.recomputed):
         return [f"recomputed: {show(verdict.recomputed, 'share')}"] * (verdict.verdict == "invalid")
     if counters_agree(verdict):
-        facts.append("the counters agree")
+        facts.append("hits and misses add up")
     elif not math.isnan(verdict.low):
-        facts.append(
-            f"counters allow {show(verdict.low, 'share')} to {show(verdict.high, 'share')}"
-        )
+        facts.append(f"could be {show(verdict.low, 'share')} to {show(verdict.high, 'share')}")
     if not math.isnan(verdict.read_rate):
-        facts.append(f"reads alone {show(verdict.read_rate, 'share')}")
+        facts.append(f"for reads alone {show(verdict.read_rate, 'share')}")
     if is_thin(verdict):
         facts.append(f"from only {counted(verdict.sectors, 'sector')}")
     return facts
@@ -89,7 +97,8 @@ def spread_ends(verdict: Verdict) -> list[str]:
 class WorkloadTable:
     """One workload's rows. A reason that several metrics share is given once, as a footnote."""
 
-    def __init__(self, workload: Workload) -> None:
+    def __init__(self, workload: Workload, verbose: bool = False) -> None:
+        self._verbose = verbose
         verdicts, self.title = workload.verdicts, title_of(workload)
         figures = ["Value", RANGE_HEADING]
         if workload.launches > 1 and verdicts:
@@ -99,23 +108,31 @@ class WorkloadTable:
         self.rows = [self._row(verdict) for verdict in verdicts]
         self.footnotes = [f"[{number}] {printable(text)}" for text, number in self._numbers.items()]
 
+    def _remark(self, reason: Reason) -> str:
+        text = f"Note: {reason.text}" if reason.grade == "note" else reason.text
+        return f"{text} ({reason.missing})" if reason.missing and self._verbose else text
+
     def _row(self, verdict: Verdict) -> list[str]:
         unit = verdict.unit
         figures = list(with_range(*verdict.quoted, unit))
         if verdict.launches > 1:
             figures += [" to ".join(spread_ends(verdict)) or "-", in_unit(verdict.total, unit)]
-        remarks = [*verdict.reasons, *(f"note: {note}" for note in verdict.notes)]
+        remarks, facts = list(map(self._remark, verdict.grounds)), "; ".join(counter_facts(verdict))
+        if len(facts) > WHY_WIDTH:
+            remarks, facts = [*remarks, facts[0].upper() + facts[1:]], ""
         numbers = [self._numbers.setdefault(text, len(self._numbers) + 1) for text in remarks]
         marks = "".join(f"[{number}]" for number in sorted(set(numbers)))
-        why = f"{marks} {'; '.join(counter_facts(verdict))}".strip()
+        why = f"{marks} {facts}".strip()
         return [printable(metric_label(verdict.metric)), *figures, verdict.verdict, why]
 
 
 def _block(workload: Workload, style: Style) -> str:
-    table = WorkloadTable(workload)
+    table = WorkloadTable(workload, style.verbose)
     rows = [[*row[:-2], style.paint(row[-2], row[-2]), row[-1]] for row in table.rows]
     body = aligned(table.headings, rows, right=range(1, len(table.headings) - 2))
-    return f"{table.title}\n{body}" + "".join(f"{note}\n" for note in table.footnotes)
+    return f"{table.title}\n{body}" + "".join(
+        f"{style.wrapped(note, rest=INDENT)}\n" for note in table.footnotes
+    )
 
 
 def fold_minor(minor: list[Workload]) -> str:
@@ -129,8 +146,8 @@ def pooling_caution(workloads: list[Workload]) -> str:
     if not mixed:
         return ""
     return (
-        f"Several workloads share a name: {first_few(mixed, NAMES_LISTED)}. "
-        "Quote each by itself, since a figure pooled over them depends on the mix.\n"
+        f"Some kernels ran different workloads: {first_few(mixed, NAMES_LISTED)}. "
+        "Quote each workload separately, since an average depends on how often each ran."
     )
 
 
@@ -141,7 +158,7 @@ def _brief_row(workload: Workload) -> list[str]:
     name, share = workload.name or "Unnamed kernel", share_of_time(workload.time_share)
     name += on_gpu(workload)
     blocks = show(workload.grid_size) if workload.grid_size > 0 else "-"
-    return [name, share, f"{workload.launches:,}", blocks, *time, tally([workload])]
+    return [name, share, grouped(workload.launches), blocks, *time, tally([workload])]
 
 
 def _profile_blocks(profile: ProfileVerdicts, style: Style) -> Iterator[str]:
@@ -158,8 +175,8 @@ def _profile_blocks(profile: ProfileVerdicts, style: Style) -> Iterator[str]:
         headings = ["Other workloads (see -v)", "Time", "Launches", "Blocks", "Duration"]
         headings += [RANGE_HEADING, "Verdicts"]
         yield aligned(headings, list(map(_brief_row, brief)), right=range(1, 6))
-    folded = f"{fold_minor(minor)} (see -v).\n" if minor else ""
-    if remarks := folded + pooling_caution(profile.workloads):
+    folded = f"{fold_minor(minor)} (see -v)." if minor else ""
+    if remarks := style.paragraph(filter(None, [folded, pooling_caution(profile.workloads)])):
         yield remarks
 
 
@@ -181,6 +198,6 @@ def as_text(result: Verdicts, style: Style) -> str:
         if len(result.profiles) > 1 or (len(result.files) > 1 and not profile.folder):
             blocks.append(f"== {', '.join(place(path, None) for path in profile.names)}\n")
         blocks += _profile_blocks(profile, style)
-    lines = [" ".join([f"{tally(result.workloads)}.", *omissions(result)])]
+    lines = [" ".join([f"Values: {tally(result.workloads)}.", *omissions(result)])]
     lines += [f"Methods: {printable(sentence)}" for sentence in result.method_sentences]
-    return "\n".join([*blocks, *lines, ""])
+    return "\n".join([*blocks, style.paragraph(lines)])

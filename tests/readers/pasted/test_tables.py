@@ -90,7 +90,7 @@ def test_kernels_may_be_called_min_and_max():
 )
 def test_statistics_are_one_summary(cli, text):
     assert values(text + "\n") == [{L2_RATE: 91.6}]
-    assert "135.2% (the maximum; the mean is 91.6%)" in cli(write("a.txt", text + "\n")).out
+    assert "impossible (the maximum; the mean is 91.6%)" in cli(write("a.txt", text + "\n")).out
 
 
 def test_a_table_for_each_section_is_one_launch():

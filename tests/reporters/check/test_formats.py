@@ -54,7 +54,7 @@ def test_json(outputs):
         None,
         12,
     )
-    assert "hit / (hit + miss)" in first["remedy"]
+    assert "hit and miss counts" in first["remedy"]
     assert "ncu --metrics lts__t_sectors_srcunit_tex_op_read_lookup_hit.sum" in first["remedy"]
 
 
@@ -144,6 +144,5 @@ def test_markdown_names_stay_text(outputs, cli):
         tags = set(re.findall(r"<(\w+)", MarkdownIt("commonmark").enable("table").render(text)))
         assert "table" in tags
         assert tags.isdisjoint({"img", "a", "em"})
-    assert {
-        line.count("|") for line in outputs["markdown"].splitlines() if line.startswith("|")
-    } == {5}
+    rows = (line for line in outputs["markdown"].splitlines() if line.startswith("|"))
+    assert {len(re.findall(r"(?<!\\)\|", row)) for row in rows} == {5}

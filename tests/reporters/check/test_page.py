@@ -38,7 +38,7 @@ def test_files_come_by_status_and_the_bad_ones_are_open(cli, open_page):
     expect(files).to_contain_text(["missing.csv", BAD.name, SHORT_KERNEL.name, SOUND.name])
     expect(page.locator(".file[open] > summary")).to_contain_text(["missing.csv", BAD.name])
     expect(page.locator(".file[open]")).to_have_count(2)
-    for words in ("No such file", "L2 Hit Rate is 127.4%"):
+    for words in ("No such file", "L2 Hit Rate is 127.4%, which is impossible"):
         expect(page.locator(".index li", has_text=words)).to_be_in_viewport(ratio=1)
 
 
@@ -101,7 +101,7 @@ def test_an_ignored_rule_does_not_make_a_figure_fit_to_quote(cli, open_page):
     page = open_page("a.html")
     expect(page.locator(".file > summary .invalid")).to_have_text("1 invalid")
     expect(page.locator(".is-invalid .value")).to_be_visible()
-    expect(page.locator("header")).to_contain_text("invalid figures of l2-hit-rate.csv: do not")
+    expect(page.locator("header")).to_contain_text("invalid values of l2-hit-rate.csv: do not")
 
 
 @pytest.mark.slow
@@ -120,7 +120,7 @@ def test_what_was_not_checked_is_said(cli, open_page):
 @pytest.mark.parametrize(
     ("metric", "words"),
     [
-        ("lts__t_requests_srcunit_tex_lookup_hit.sum", "Its figures could not be judged"),
+        ("lts__t_requests_srcunit_tex_lookup_hit.sum", "Its values could not be judged"),
         ("lts__lts2xbar_cycles_active.sum.per_second", "Why there is no roofline"),
     ],
 )
@@ -244,8 +244,8 @@ def test_so_do_many_files(cli, monkeypatch):
     sound = [write(f"{n}.csv", fixture("sound.csv")) for n in range(4)]
     cli(*sound, BAD, *PAGE)
     text = Path("a.html").read_text(encoding="utf-8")
-    assert "L2 Hit Rate is 127.4%" in text
-    assert "the figures and findings of 4 files, and the names of 3 of them" in text
+    assert "L2 Hit Rate is 127.4%, which is impossible" in text
+    assert "the values and findings of 4 files, and the names of 3 of them" in text
 
 
 def test_the_cards_are_capped_and_the_invalid_workload_keeps_its_own(cli, monkeypatch):

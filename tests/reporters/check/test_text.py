@@ -4,8 +4,11 @@ import re
 
 import pytest
 
+import ncucheck
+from ncucheck.reporters.check.text import for_terminal
+from ncucheck.reporters.style import Style
 from tests.support.metrics import DURATION, L2_RATE
-from tests.support.paths import SOUND, WARNED
+from tests.support.paths import BAD, SOUND, WARNED
 from tests.support.profiles import table, write
 
 SMALL_GRID = {"launch__grid_size": 12, "device__attribute_multiprocessor_count": 108}
@@ -46,7 +49,7 @@ def test_folding_changes_neither_the_exit_status_nor_the_json(cli):
 
 def test_a_kernel_with_no_time_is_never_folded(cli):
     path = write("p.csv", table(("untimed", SMALL_GRID), ("gemm", {DURATION: 5e9})))
-    assert "warning[unsaturated-grid] untimed: 12 blocks" in cli(path).out
+    assert "warning[unsaturated-grid] untimed: A grid of 12 blocks" in cli(path).out
 
 
 @pytest.mark.parametrize(("count", "listed"), [(20, 20), (21, 5)])
@@ -64,9 +67,38 @@ def test_a_thousand_kernels_stay_short(cli):
     path = write("p.csv", table(*((f"k{n}", {L2_RATE: 102 + n}) for n in range(1000))))
     lines = cli(path).out.splitlines()
     assert len(lines) < 20
-    assert lines[0] == "p.csv:1001: error[hit-rate-out-of-range] k999: L2 Hit Rate is 1101%"
-    assert "    ... and 995 more kernels (see -v)" in lines
+    assert lines[0].startswith("p.csv:1001: error[hit-rate-out-of-range] k999: L2 Hit Rate is 1101")
+    assert "    The same for 995 more kernels (see -v)." in lines
 
 
 def test_verbose_lists_what_each_unchecked_rule_lacks(cli):
     assert f"unchecked[hit-rate-out-of-range]: lacks {L2_RATE}" in cli(WARNED, "-v").out
+
+
+@pytest.mark.parametrize("width", [60, 100])
+def test_a_terminal_gets_wrapped_prose_whole_commands_and_each_path_once(width):
+    report = ncucheck.check([BAD, WARNED])
+    lines = for_terminal(report, Style(width=width, is_terminal=True)).splitlines()
+    findings = lines[: next(n for n, line in enumerate(lines) if line.startswith("Measure"))]
+    assert sum(str(BAD) in line for line in findings) == 1
+    assert findings[0].startswith(f"{BAD}:9:")
+    commands = [line.strip() for line in lines if line.startswith("  ncu")]
+    assert commands[0] == report.files[0].reruns[0].command
+    prose = [line for line in lines if line.strip() not in commands and ".csv" not in line]
+    assert max(len(line) for line in prose if ".txt" not in line) <= width
+
+
+def test_in_a_pipe_each_finding_is_one_line_with_its_path(cli):
+    lines = [line for line in cli(BAD).out.splitlines() if re.search(r"(error|warning)\[", line)]
+    assert [line.startswith(f"{BAD}:") for line in lines] == [True] * 3
+    assert lines[1].endswith("L2 hit rate or clock")
+
+
+def test_a_wrapped_line_cannot_become_a_runner_s_command():
+    wrapped = Style(width=40).wrapped("word " * 7 + "::error::boo")
+    assert not any(line.startswith("::") for line in wrapped.splitlines())
+
+
+def test_a_folder_s_files_are_shown_as_it_was_typed(cli, mixed_runs):
+    assert cli("./runs/").out.startswith("./runs/bad.csv:9:")
+    assert cli(".").out.startswith("runs/bad.csv:9:")

@@ -166,7 +166,7 @@ def test_many_kernels_make_a_small_page_that_keeps_the_regression(cli):
     text = Path("a.html").read_text(encoding="utf-8")
     assert len(text.encode()) < 5e6
     assert "kernel_0</code> takes 200% longer" in text
-    assert re.search(r"keep this page small: 4,\d\d\d kernels\.", text)
+    assert re.search(r"keep this page small: 4\d\d\d kernels\.", text)
 
 
 def test_a_series_is_a_bar_chart_that_names_its_trouble_first(cli, open_page):

@@ -256,7 +256,7 @@ def test_kernels_that_are_not_drawn_are_named(cli, open_page):
     idle.pop("smsp__inst_executed.sum", None)
     path = write("p.csv", table(("gemm", metrics), ("copy", idle)))
     for name in ("a.svg", "a.html"):
-        assert "no floating-point" in cli("roofline", path, "-o", name).out
+        assert "FLOP counters are all 0" in cli("roofline", path, "-o", name).out
     assert ": copy" in words("a.svg")
     expect(open_page("a.html").locator(".not-drawn")).to_contain_text(": copy")
 

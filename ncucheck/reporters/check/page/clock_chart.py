@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from ncucheck.base.formatting import grouped
 from ncucheck.model.overview import Clocks
 from ncucheck.model.profile import Floats, Indexes
 from ncucheck.reporters.html.markup import Html, tag
@@ -57,6 +58,6 @@ def clock_chart(clocks: Clocks) -> Html | None:
             role="img",
             aria_label=title,
         ),
-        tag("div.x", tag("span", "launch 0"), tag("span", f"launch {len(mhz) - 1:,}")),
+        tag("div.x", tag("span", "launch 0"), tag("span", f"launch {grouped(len(mhz) - 1)}")),
         tag("div.keys", (tag(f"span.{kind}", words) for kind, words in reversed(keys.items()))),
     )

@@ -1,6 +1,6 @@
 """One file on the report page: its findings, and its workloads by time."""
 
-from ncucheck.base.formatting import counted
+from ncucheck.base.formatting import counted, grouped
 from ncucheck.model.files import FileResult
 from ncucheck.model.overview import ProfileOverview
 from ncucheck.model.report import Finding, serious, tally_of
@@ -56,7 +56,7 @@ class FileSection:
         return self._wording.headline(self._findings[0], with_share=True)
 
     def _unjudged(self) -> str:
-        return self.profile.error and f"Its figures could not be judged: {self.profile.error}"
+        return self.profile.error and f"Its values could not be judged: {self.profile.error}"
 
     @property
     def has_invalid(self) -> bool:
@@ -132,7 +132,7 @@ class FileSection:
             f"Line {one.line} was not read: {one.what}" for one in file.left_out[:MOST_LISTED]
         ]
         if more := len(file.left_out[MOST_LISTED:]):
-            lines.append(f"And {more:,} more rows or columns: see ncucheck check -v.")
+            lines.append(f"And {grouped(more)} more rows or columns: see ncucheck check -v.")
         if file.excluded_launches:
             lines.append(f"The config excludes {counted(file.excluded_launches, 'launch')}.")
         return folded("What was not checked", quiet(*lines)) if lines else None

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ncucheck.base.formatting import counted, listed
+from ncucheck.base.formatting import counted, grouped, listed
 from ncucheck.model.overview import Overview, ProfileOverview
 from ncucheck.model.report import by_path
 from ncucheck.model.roofline import Roofline
@@ -70,9 +70,8 @@ def _title(status: str, sections: list[FileSection]) -> str:
 
 def _how_many(status: str, sections: list[FileSection], of: str = "") -> str:
     verb = "has" if len(sections) == 1 else "have"
-    return (
-        f"{len(sections):,}{of} {GROUP_WORDS[UNREAD] if status == UNREAD else f'{verb} {status}'}"
-    )
+    words = GROUP_WORDS[UNREAD] if status == UNREAD else f"{verb} {status}"
+    return f"{grouped(len(sections))}{of} {words}"
 
 
 def _headline(groups: Groups) -> str:
@@ -84,8 +83,8 @@ def _headline(groups: Groups) -> str:
         said = GROUP_WORDS[UNREAD] if status == UNREAD else f"has {worst[0].tally()}"
         return f"{worst[0].name} {said}"
     if status == CLEAN:
-        return f"No error or warning in {count:,} files"
-    said = _how_many(status, worst, f" of {count:,} files")
+        return f"No error or warning in {grouped(count)} files"
+    said = _how_many(status, worst, f" of {grouped(count)} files")
     if status == UNREAD and ERRORS in groups:
         said += f", and {_how_many(ERRORS, groups[ERRORS])}"
     return said
@@ -102,7 +101,7 @@ def _lead(groups: Groups) -> Iterator[Html]:
         where = names if len(aside) <= MOST_IN_INDEX else counted(len(aside), "file")
         yield tag(
             "p.invalid",
-            f"No error is reported for the invalid figures of {where}: do not quote them.",
+            f"No error is reported for the invalid values of {where}: do not quote them.",
         )
 
 
@@ -122,7 +121,7 @@ def _index(groups: Groups, shown: set[str]) -> Html:
             if one.anchor in shown
         ]
         if more := len(sections) - len(items):
-            items.append(tag("li", tag("a", f"and {more:,} more", href=f"#status-{place}")))
+            items.append(tag("li", tag("a", f"and {grouped(more)} more", href=f"#status-{place}")))
         title = tag("div", badge(_title(status, sections), TONES[status]))
         rows.append([title, tag("ul.told" if is_told else "ul", items)])
     return tag("nav.index", rows, aria_label="Files by status")
@@ -131,9 +130,9 @@ def _index(groups: Groups, shown: set[str]) -> Html:
 def _legend() -> Html:
     meanings = (tag("li", badge(grade), f" {words}") for grade, words in MEANINGS.items())
     ranges = (
-        "An error bar is where a figure should land, 19 times in 20, if the same command is run "
+        "An error bar is where a value should land, 19 times in 20, if the same command is run "
         f"again. All have one scale: {REACH_POINTS} points to each side of a percentage, and "
-        f"{REACH_SHARE:.0%} to each side of any other figure."
+        f"{REACH_SHARE:.0%} to each side of any other value."
     )
     return tag("div.legend", tag("ul", meanings), quiet(ranges))
 
@@ -159,8 +158,8 @@ def _files(groups: Groups, links: Links) -> tuple[Html, set[str]]:
         parts += [made.get(id(section)) for section in own]
         if cut := sum(section.anchor not in shown for section in own):
             unnamed = sum(id(section) not in made for section in own)
-            what = f"the figures and findings of {counted(cut, 'file')}"
-            what += f", and the names of {unnamed:,} of them" * bool(unnamed)
+            what = f"the values and findings of {counted(cut, 'file')}"
+            what += f", and the names of {grouped(unnamed)} of them" * bool(unnamed)
             parts.append(left_out(what, "ncucheck check"))
     return joined(parts), shown
 

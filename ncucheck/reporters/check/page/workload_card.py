@@ -1,8 +1,9 @@
-"""One workload on the report page: its figures, why they are doubted, and what to run."""
+"""One workload on the report page: its values, why they are doubted, and what to run."""
 
 import math
 from collections.abc import Iterable, Iterator
 
+from ncucheck.base.formatting import grouped
 from ncucheck.base.intervals import with_range
 from ncucheck.model.report import Finding
 from ncucheck.model.rerun import Rerun
@@ -34,7 +35,7 @@ LONGEST_NAME = 2000  # a template can make a kernel's full name enormous
 
 
 def grade_badges(workloads: Iterable[Workload]) -> Html:
-    shown = (badge(f"{n:,} {grade}", grade) for grade, n in grade_counts(workloads).items())
+    shown = (badge(f"{grouped(n)} {grade}", grade) for grade, n in grade_counts(workloads).items())
     return tag("span.grades", ([one, " "] for one in shown))
 
 
@@ -52,7 +53,7 @@ def remark_from(finding: Finding, workload: Workload) -> str | None:
 
 
 class _Reasons:
-    """One numbered list of a workload's findings and of the other remarks on its figures."""
+    """One numbered list of a workload's findings and of the other remarks on its values."""
 
     def __init__(self, workload: Workload, findings: list[Finding]) -> None:
         self._numbers: dict[str, int] = {}
@@ -76,7 +77,7 @@ class _Reasons:
 
     def _add_finding(self, finding: Finding, remark: str | None) -> None:
         count = len(finding.launches)
-        words = remark or finding.message + f" (worst of {count:,} launches)" * (count > 1)
+        words = remark or finding.message + f" (worst of {grouped(count)} launches)" * (count > 1)
         self.items.append(finding_item(finding, words, remark and self._number(remark)))
 
     def _add_remarks(self, remarks: Iterable[str], lead: Content = None) -> None:
@@ -124,9 +125,9 @@ def _rows(verdict: Verdict, reasons: _Reasons, has_spread: bool) -> Iterator[Htm
 def _figures(workload: Workload, reasons: _Reasons) -> Html:
     verdicts = workload.verdicts
     if not verdicts:
-        return tag("p.quiet", "The file has no figure for it to judge.")
+        return tag("p.quiet", "The file has no value for it to judge.")
     if len(verdicts) > 1 and all(verdict.verdict == "invalid" for verdict in verdicts):
-        return tag("p.invalid", f"None of its {len(verdicts)} figures may be quoted.")
+        return tag("p.invalid", f"None of its {len(verdicts)} values may be quoted.")
     has_spread = any(map(spread_ends, verdicts))
     headings = tag(
         "tr",

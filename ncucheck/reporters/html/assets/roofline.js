@@ -26,7 +26,7 @@ const drawRooflines = (() => {
     const decimals = Math.max(2 - Math.floor(Math.log10(value.toPrecision(3))), 0);
     if (decimals > 8) return value.toPrecision(2);
     const digits = { minimumFractionDigits: decimals, maximumFractionDigits: decimals };
-    return new Intl.NumberFormat("en-US", { ...digits, roundingMode: "halfEven" }).format(value.toFixed(60));
+    return new Intl.NumberFormat("en-US", { ...digits, useGrouping: "min2", roundingMode: "halfEven" }).format(value.toFixed(60));
   }
 
   function rate(giga, unit) {
