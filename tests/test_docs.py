@@ -1,11 +1,15 @@
 import re
 import shlex
 import tomllib
+from collections import Counter
+from itertools import pairwise
 from unittest import mock
 
 import pytest
+from markdown_it import MarkdownIt
 
 from ncucheck.base.documents import validate
+from ncucheck.base.errors import ErrorCode
 from ncucheck.checking.rule_examples import failures
 from ncucheck.engine.rule import compile_rule
 from ncucheck.quantities import QUANTITIES
@@ -15,6 +19,10 @@ from tests.support.paths import FIXTURES, ROOT
 PAGES = [ROOT / "README.md", *ROOT.glob("docs/*.md"), *FIXTURES.rglob("README.md")]
 
 
+def page_id(page):
+    return page.relative_to(ROOT).as_posix()
+
+
 def test_the_rule_reference_is_current(cli):
     hint = "run: ncucheck list-rules --format markdown > docs/rules.md"
     assert (
@@ -22,10 +30,62 @@ def test_the_rule_reference_is_current(cli):
     ), hint
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text())
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+def tokens(page):
+    return MarkdownIt().enable("table").parse(page.read_text())
+
+
+def links(page):
+    """List where a page's links and pictures point, other than to the web."""
+    spans = (span for token in tokens(page) for span in token.children or ())
+    targets = (span.attrGet("href") or span.attrGet("src") for span in spans)
+    return [target for target in targets if target and not re.match("https?:", target)]
+
+
+def anchors(page):
+    """List the anchors that GitHub gives a page's headings."""
+    found, seen = [], Counter()
+    for opening, heading in pairwise(tokens(page)):
+        if opening.type == "heading_open":
+            text = "".join(span.content for span in heading.children)
+            anchor = re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-")
+            found.append(f"{anchor}-{seen[anchor]}" if seen[anchor] else anchor)
+            seen[anchor] += 1
+    return found
+
+
+def broken_links(page):
+    broken = []
+    for link in links(page):
+        name, _, anchor = link.partition("#")
+        target = page.parent / name if name else page
+        if not target.exists() or (anchor and anchor not in anchors(target)):
+            broken.append(link)
+    return broken
+
+
+@pytest.mark.parametrize("page", PAGES, ids=page_id)
+def test_links_lead_to_a_file_and_a_heading(page):
+    assert broken_links(page) == []
+
+
+def test_the_link_check_finds_a_missing_file_or_heading(tmp_path):
+    page = tmp_path / "a.md"
+    page.write_text(
+        "# A GPU's `peak`\n## Noise\n## Noise\n```sh\n# comment\n```\n"
+        "[a](#a-gpus-peak) [b](a.md#noise-1) [c](a.md#comment) [d](#gone) ![e](b.svg)\n"
+    )
+    assert broken_links(page) == ["a.md#comment", "#gone", "b.svg"]
+
+
+def test_the_index_lists_every_page():
+    index = ROOT / "docs" / "README.md"
+    pages = {page.name for page in index.parent.glob("*.md")} - {index.name}
+    assert pages - set(links(index)) == set()
+
+
+def test_troubleshooting_has_every_error_code():
+    page = (ROOT / "docs" / "troubleshooting.md").read_text()
+    assert [code for code in ErrorCode if f"`{code}`" not in page] == []
 
 
 def test_each_fixture_says_where_it_came_from():
@@ -43,7 +103,7 @@ def with_real_output(block, cli):
     )
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=page_id)
 def test_the_worked_examples_show_real_output(cli, monkeypatch, request, page):
     """The manual's run in fixtures/. `pytest --snapshot-update` rewrites them."""
     monkeypatch.chdir(ROOT if page.parent == ROOT else FIXTURES)
