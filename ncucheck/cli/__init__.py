@@ -14,7 +14,18 @@ from typer.core import TyperGroup
 from ncucheck.base.errors import ErrorCode, UserError, did_you_mean
 from ncucheck.base.formatting import printable
 from ncucheck.base.version import __version__
-from ncucheck.cli import check, compare, export, measure, metrics, peak, roofline, rules, verdict
+from ncucheck.cli import (
+    check,
+    compare,
+    export,
+    mcp,
+    measure,
+    metrics,
+    peak,
+    roofline,
+    rules,
+    verdict,
+)
 from ncucheck.cli.outputs import withdraw_pages
 from ncucheck.model.result import NOT_CHECKED
 from ncucheck.reporters.json_format import dumps
@@ -143,5 +154,6 @@ def _top(
 for _command in (
     *(check.check, verdict.verdict, compare.compare, measure.measure, roofline.roofline, peak.peak),
     *(export.export, metrics.metrics, rules.list_rules, rules.explain, rules.test_rules),
+    mcp.mcp,
 ):
     app.command(context_settings=measure.CONTEXT if _command is measure.measure else {})(_command)

@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.paths import FIXTURES
 from tests.support.snapshots import JsonFile, TextFile
-from tests.support.tools import COMMANDS
+from tests.support.tools import PRINTING_COMMANDS
 
 PROFILES = sorted(path.name for path in FIXTURES.glob("*.*") if path.name != "README.md")
 TEXT_RUNS = {
@@ -58,7 +58,7 @@ def transcript(cli, *args):
     return f"$ ncucheck {' '.join(args)}\n{result.err}{rounded(result.out)}exit {result.status}\n"
 
 
-@pytest.mark.parametrize("command", COMMANDS)
+@pytest.mark.parametrize("command", PRINTING_COMMANDS)
 def test_text(cli, snapshot, command):
     runs = (transcript(cli, command, *args.split()) for args in TEXT_RUNS[command])
     assert "\n".join(runs) == snapshot(extension_class=TextFile)
@@ -68,7 +68,7 @@ def test_verbose_check(cli, snapshot):
     assert transcript(cli, "check", ".", "-v") == snapshot(extension_class=TextFile)
 
 
-@pytest.mark.parametrize("command", COMMANDS)
+@pytest.mark.parametrize("command", PRINTING_COMMANDS)
 def test_json(cli, snapshot, command):
     out = cli(command, "--format", "json", *JSON_SAMPLES[command].split()).out
     indented = json.dumps(json.loads(rounded(out)), indent=2) + "\n"

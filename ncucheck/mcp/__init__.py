@@ -1,0 +1,1 @@
+"""`ncucheck mcp`: read-only tools for agents, over the Model Context Protocol."""
