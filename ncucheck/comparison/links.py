@@ -46,7 +46,9 @@ class Link:
         self._untouched = [
             new
             for old, new in self.sides
-            if options.against and (new.failure or new.untimed) and new.has_the_values_of(old)
+            if options.against
+            and (new.failure or new.untimed or new.impossible_time)
+            and new.has_the_values_of(old)
         ]
         # Among several files, --kernel picks those that have the kernel.
         self.comparers = [

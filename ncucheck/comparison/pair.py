@@ -61,6 +61,9 @@ def _why_not_comparable(before: Side, after: Side) -> tuple[list[str], str]:
     ]
     if untimed:
         return untimed, f"Collect {DURATION} on both sides."
+    if wrong := [(word, s.impossible_time) for word, s in sides if s.impossible_time]:
+        reasons = [f"the time of {name} in the {word} run is impossible" for word, name in wrong]
+        return reasons, "`ncucheck verdict` says why. Profile it again."
     empty = [f"--kernel matches nothing in the {word} run" for word, s in sides if not s.q.kernels]
     return empty, "If the kernel was renamed, give --kernel for both names."
 

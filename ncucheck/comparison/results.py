@@ -80,6 +80,8 @@ class ResultBuilder:
             reason=reason,
             readings=whole.readings if len(whole.readings) > 1 else [],
             explanation=explanation + list(self._notes(kernels)),
+            cautions_before=list({c.rule: c for k in kernels for c in k.cautions_before}.values()),
+            cautions_after=list({c.rule: c for k in kernels for c in k.cautions_after}.values()),
             name="Whole file",
         )
 

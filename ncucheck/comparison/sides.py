@@ -9,10 +9,10 @@ from ncucheck.model.report import Remark
 from ncucheck.model.result import MINOR_SHARE
 from ncucheck.quantities.core import quietly
 from ncucheck.quantities.run.launch import DURATIONS
-from ncucheck.quantities.workloads import time_shares
+from ncucheck.quantities.workloads import shares_of_time, time_shares
 from ncucheck.uncertainty.runs import Runs
 from ncucheck.uncertainty.timing import Timings
-from ncucheck.verdicts.applicable_findings import CAUTION, ApplicableFindings, Doubt
+from ncucheck.verdicts.applicable_findings import CAUTION, INVALID, ApplicableFindings, Doubt
 from ncucheck.verdicts.grading import GradedMetric, LaunchGroups
 
 
@@ -87,6 +87,15 @@ class Side:
         """The first kernel that has a launch with no time."""
         rows = np.flatnonzero(np.isnan(self.timings.times) & self.q.included)
         return self.quoted(self.q.launches[rows[0]].kernel) if rows.size else None
+
+    @cached_property
+    def impossible_time(self) -> str | None:
+        """The first kernel whose time matters and cannot be right."""
+        shares = shares_of_time(self.q, self.runs.workloads)
+        for doubt in self._time_doubts:
+            for workload in np.flatnonzero((doubt.weights == INVALID) & (shares >= MINOR_SHARE)):
+                return self.quoted(self.q.launches[self.runs.workloads.firsts[workload]].kernel)
+        return None
 
     def has_the_values_of(self, other: "Side") -> bool:
         mine, theirs = self.q.profile, other.q.profile

@@ -57,15 +57,6 @@ def of_verdict(result: Verdicts, failed_runs: Report, config: Config) -> Profile
     return _about_profiles(result, found, result.summary())
 
 
-def _has_invalid_time(result: Comparison) -> bool:
-    errors = {finding.rule for finding in result.findings if finding.severity == "error"}
-    return any(
-        caution.rule in errors
-        for change in result.kernels
-        for caution in (*change.cautions_before, *change.cautions_after)
-    )
-
-
 def of_compare(result: Comparison, config: Config) -> CompareAnswer:
     sentences = [*answer_of(result), gate_sentence(result)]
     if result.has_own_error:
@@ -87,7 +78,7 @@ def of_compare(result: Comparison, config: Config) -> CompareAnswer:
         fields = unusable
 
     found = [*doubts.of_findings(result.report, config), *doubts.of_compared_times(result)]
-    if fields["answer"] in (INCONCLUSIVE, ERROR) or _has_invalid_time(result):
+    if fields["answer"] in (INCONCLUSIVE, ERROR):
         why = "These profiles do not support one, even if the text shows a ratio."
         found.insert(0, Doubt(values="speed-up", verdict="invalid", why=why))
     else:

@@ -4,7 +4,7 @@ from typing import Any
 
 from mcp.types import CallToolResult, TextContent
 
-from ncucheck.base.formatting import counted, printable
+from ncucheck.base.formatting import counted, grouped, printable
 from ncucheck.mcp.answers import ERROR, Answer
 
 DEFAULT_MAX_CHARS = 2000
@@ -52,7 +52,7 @@ def reply(text: str, answer: Answer, max_chars: int, to_narrow: str = "") -> Cal
 
     cuts = [
         (hidden_lines, f"the last {counted(hidden_lines, 'line')} of the text"),
-        (hidden_doubts, f"{hidden_doubts:,} more of do_not_quote"),
+        (hidden_doubts, f"{grouped(hidden_doubts)} more of do_not_quote"),
         (long_fields, f"the end of {counted(long_fields, 'long field')}"),
     ]
     if cut := [words for count, words in cuts if count]:

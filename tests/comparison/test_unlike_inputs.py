@@ -131,3 +131,11 @@ def test_an_unmatched_kernel_is_named_apart_from_the_matched_ones(cli):
     assert "has no `each<...Slow...>`" in cli("compare", before, side("b.csv", "Add")).out
     after = side("b.csv", "Add", "Fast")
     assert "each<...Slow...> -> each<...Fast...>" in cli("compare", before, after).out
+
+
+def test_an_impossible_time_gives_no_speed_up(cli):
+    timing = {"gpc__cycles_elapsed.max": 9e6, "gpc__cycles_elapsed.avg.per_second": 1e9}
+    before, after = saved("a.csv", timed(9000, **timing)), saved("b.csv", timed(100, **timing))
+    result = cli("compare", before, after)
+    assert result.out.startswith("Inconclusive: the time of `k` in the later run is impossible")
+    assert result.status == 1

@@ -80,7 +80,7 @@ class StepTable:
         scope = f"That is {self.names[-1]} against {self.names[0]}"
         scope += f", in {self.folder}." if self.folder else "."
         if comparison.is_of_kernels:
-            scope += " Each kernel is taken for a version of one job."
+            scope += " Each kernel counts as one version."
         if not words.has_one_pair(comparison):
             why += self._regressions(comparison.pairs)
         return [headline, scope, *why]

@@ -235,7 +235,7 @@ def test_a_large_input_makes_a_small_page_that_says_what_it_leaves_out(cli):
     assert len(text.encode()) < 5e6
     shown = re.findall(r'class="workload"[^>]*><summary><b class="name">(\w+)', text)
     assert shown[:3] == ["kernel_4999", "kernel_0", "kernel_4998"]
-    assert f"keep this page small: {5000 - len(shown):,} workloads with" in text
+    assert f"keep this page small: {5000 - len(shown)} workloads with" in text
 
 
 def test_so_do_many_files(cli, monkeypatch):
