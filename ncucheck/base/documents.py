@@ -83,7 +83,7 @@ def validate(data: object, schema_name: str, path: Path) -> None:
 
 
 def _line_of(path: Path, keys: list[str]) -> str:
-    """Parsers keep no positions, so name a line only if the key stands on just one."""
+    """Find the line of a key, if only one line has it. The parsers keep no positions."""
     names = [key for key in keys if not key.isdigit()]
     pattern = re.compile(rf'(?<![\w-]){re.escape(names[-1])}"?\s*[=:\]]') if names else None
     lines = enumerate(read_text(path).splitlines() if path.is_file() else [], 1)

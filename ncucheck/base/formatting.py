@@ -68,7 +68,7 @@ def in_unit(value: float, unit: str) -> str:
 
 
 def share_of_time(share: float) -> str:
-    """A share from 0 to 1, and never 0% or 100% for what is only near it."""
+    """Format a share from 0 to 1, without rounding it to 0% or 100%."""
     if math.isnan(share):
         return "-"
     if share < 0.001:
@@ -89,7 +89,7 @@ def listed(items: Iterable[str], last_word: str = "and") -> str:
 
 
 def first_few(names: Sequence[str], most: int, last_word: str = "and") -> str:
-    """As in "a, b and 7 more"."""
+    """Join the first names and count the rest, as in "a, b and 7 more"."""
     rest = f" {last_word} {grouped(len(names) - most)} more" if len(names) > most else ""
     return ", ".join(names[:most]) + rest
 

@@ -1,4 +1,4 @@
-"""A figure and its range, with no more digits than the range allows."""
+"""A value and its range, with no more digits than the range allows."""
 
 import math
 from typing import NamedTuple
@@ -8,24 +8,24 @@ from ncucheck.base.formatting import SCALES, STYLE_OF_UNIT, grouped, in_unit, si
 PLUS_MINUS = "\N{PLUS-MINUS SIGN}"
 # A range whose one side is this many times the other is given by its ends.
 LOPSIDED = 1.5
-# From here up, a number also loses meaningless digits before the point. 2205 MHz keeps its own.
+# From here up, a number also loses meaningless digits before the point. 2205 MHz keeps all four.
 LONGEST_WHOLE = 10_000
 
 
 class Rounded(NamedTuple):
-    figure: str
+    value: str
     low: str
     high: str
     reach: str  # "" where the range is lopsided
 
     def in_a_cell(self) -> str:
         if self.reach:
-            return f"{self.figure} {PLUS_MINUS} {self.reach}"
-        return f"{self.figure} ({self.low} to {self.high})"
+            return f"{self.value} {PLUS_MINUS} {self.reach}"
+        return f"{self.value} ({self.low} to {self.high})"
 
 
 def _decimals(reach: float) -> int:
-    """Where an uncertainty's last digit stands: it keeps two if it starts with 1 or 2."""
+    """Count the decimals to show of an uncertainty: one digit, or two if it starts with 1 or 2."""
     return -math.floor(math.log10(reach / 2.95))
 
 
@@ -34,7 +34,7 @@ def _number(value: float, decimals: int, size: float) -> str:
 
 
 def _within(value: float, reach: float) -> str:
-    """However wide the range, up to two digits are kept."""
+    """Format a value to suit its range, keeping up to two digits however wide that is."""
     if value == 0:
         return "0"
     two_digits, decimals = 1 - math.floor(math.log10(abs(value))), _decimals(reach)
@@ -43,7 +43,7 @@ def _within(value: float, reach: float) -> str:
 
 
 def rounded(value: float, low: float, high: float) -> Rounded | None:
-    """None where there is no range, or the figure is exact."""
+    """Round a value and its range together. Return None if it has no range or is exact."""
     if not (low < high and math.isfinite(value + low + high)):
         return None
     down, up = value - low, high - value
@@ -54,20 +54,20 @@ def rounded(value: float, low: float, high: float) -> Rounded | None:
 
 
 def scale_for(size: float, unit: str) -> tuple[float, str]:
-    """The divisor and the name of the unit that suits a value in a base unit."""
+    """Pick the divisor and the name of the unit that suits a value in a base unit."""
     scales = SCALES.get(STYLE_OF_UNIT.get(unit, ""), [(1e6, "MHz") if unit == "Hz" else (1, unit)])
     return next((scale for scale in scales if abs(size) >= scale[0]), scales[-1])
 
 
 def with_range(value: float, low: float, high: float, unit: str) -> tuple[str, str]:
-    """A figure with its unit, and its range in that unit: "2.74 ms" and "+- 0.07"."""
+    """Format a value with its unit, and its range in that unit: "2.74 ms" and "+- 0.07"."""
     scale, name = scale_for(value, unit)
     parts = rounded(value / scale, low / scale, high / scale)
     if not parts:
-        return in_unit(value, unit), "exact" * (low == high)
+        return in_unit(value, unit), "exact" if low == high else ""
     suffix = "" if unit not in STYLE_OF_UNIT else name if name == "%" else f" {name}"
     ends = f"{parts.low} to {parts.high}"
-    return parts.figure + suffix, f"+- {parts.reach}" if parts.reach else ends
+    return parts.value + suffix, f"+- {parts.reach}" if parts.reach else ends
 
 
 def speedup_text(speedup: float, noise_percent: float) -> str:

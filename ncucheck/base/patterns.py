@@ -12,7 +12,7 @@ WILDCARD = re.compile(r"[*?[]")
 
 
 def real_path(path: str | Path) -> Path:
-    """Like `Path.resolve`, but a loop of links is left for whatever opens it to report."""
+    """Resolve a path. Unlike `Path.resolve`, leave a loop of links for `open` to report."""
     return Path(os.path.realpath(path))
 
 
