@@ -25,7 +25,7 @@ REPEATS, SPLIT, UNKNOWN = "repeats", "split", "unknown"
 
 @dataclass(frozen=True)
 class CompareOptions:
-    """Each is named after its flag."""
+    """The options of `compare`, each named after its flag."""
 
     max_slowdown: float | None = None  # percent
     noise_floor: float | None = None  # percent
@@ -119,14 +119,14 @@ class Change:
     reason: str  # completes a sentence that starts with the answer
     gate: str | None  # one of GATE_RESULTS; None where the gate does not judge it
     readings: list[Reading] = field(default_factory=list)  # empty where there is only one
-    explanation: list[str] = field(default_factory=list)  # sentences, with what settles a doubt
+    explanation: list[str] = field(default_factory=list)  # sentences, with how to resolve any doubt
     speedup_time: float = math.nan  # the plain ratio of the sums
     speedup_cycles: float = math.nan
     speedup_from_clock: float = math.nan  # the most that the clock could explain
     dram_bound: bool = False
     launch_counts: str = SAME
     is_pooled: bool = False  # the sides' workloads could not be matched one to one
-    # The share of each side's time: a kernel's own, or for files that of what was matched.
+    # The share of each side's time that the kernel takes; for files, that matched kernels take.
     time_share: float = math.nan
     time_share_after: float = math.nan
     path: str | None = None  # None for several files
@@ -135,7 +135,7 @@ class Change:
     kernel_after: str | None = None
     grid_size: float = math.nan  # nan where it has several
     grid_size_after: float = math.nan
-    # The warnings and errors that bear on each side's times, whatever is selected or ignored.
+    # The warnings and errors that apply to each side's times, whatever is selected or ignored.
     cautions_before: list[Remark] = field(default_factory=list)
     cautions_after: list[Remark] = field(default_factory=list)
     name: str = field(default="", repr=False, metadata=INTERNAL)
@@ -143,7 +143,7 @@ class Change:
 
     @property
     def is_minor(self) -> bool:
-        """What fails the gate is never minor, however short its kernel."""
+        """Whether it takes too little time to show in full, and does not fail the gate."""
         share = max(self.time_share, self.time_share_after)
         return share < MINOR_SHARE and self.gate != GATE_FAILED
 
@@ -194,7 +194,7 @@ class Step:
     time: float  # ns
     is_per_launch: bool  # whether `time` is for one launch, or for all of them
     noise_percent: float  # of `time`
-    cautions: list[Remark]  # the warnings that bear on `time`
+    cautions: list[Remark]  # the warnings that apply to `time`
     # The first version has none of the rest.
     answer: str | None = None  # against the version before, as are the next two
     reason: str | None = None

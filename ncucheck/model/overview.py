@@ -23,7 +23,7 @@ class ProfileOverview:
     workloads: list[Workload] = field(default_factory=list)  # longest total time first
     methods: str = ""
     clocks: Clocks | None = None
-    error: str = ""  # why its figures have no verdicts, though the check could run
+    error: str = ""  # why its metrics have no verdicts, though the check could run
 
 
 @dataclass(frozen=True)

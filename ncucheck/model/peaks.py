@@ -26,13 +26,16 @@ class Device:
         return {name: self.giga(FLOPS_PER_FMA * n, mhz) for name, n in self.fma_per_sm.items()}
 
     def tensor_clock(self, data_type: str) -> float:
-        """NVIDIA rates FP64 at the boost clock even where it rates the other types at less."""
+        """Give the clock at which a data type's tensor rate is published.
+
+        NVIDIA rates FP64 at the boost clock even where it rates the other types at less.
+        """
         is_given = any(kind == "given" for kind, _ in self.clocks)
         is_lower = self.tensor_mhz > 0 and data_type != "fp64" and not is_given
         return self.tensor_mhz if is_lower else self.main_clock
 
     def tensor_gflops(self, rate: TensorRate) -> tuple[float, float]:
-        """Dense and sparse."""
+        """Give the dense and the sparse peak, in GFLOP/s."""
         mhz = self.tensor_clock(rate.data_type)
         return self.giga(rate.dense, mhz), self.giga(rate.sparse, mhz)
 

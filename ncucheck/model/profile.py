@@ -94,7 +94,7 @@ class Profile:
         return f"<Profile {self.path}: {len(self)} launches, {len(self.columns)} metrics>"
 
     def numeric_column(self, metric: str) -> int:
-        """Find a metric that the caller relies on, so a value that cannot be read is an error."""
+        """Find a metric's column, and raise if it has a value that is not a readable number."""
         column = self.columns[metric]
         if metric in self.unreadable:
             raise InputError(*self.unreadable[metric])
@@ -105,12 +105,12 @@ class Profile:
         return column
 
     def present_metrics(self) -> list[str]:
-        """The metrics that at least one launch has."""
+        """List the metrics that at least one launch has."""
         present = np.count_nonzero(self.cells.states, axis=0)
         return [metric for metric, column in self.columns.items() if present[column]]
 
     def metrics_of(self, row: int) -> dict[str, float | str]:
-        """One launch's values, leaving out the absent ones."""
+        """Give one launch's values, leaving out the absent ones."""
         states, values = self.cells.states[row].tolist(), self.cells.values[row].tolist()
         return {
             metric: self.texts[metric][row] if states[column] == State.TEXT else values[column]
@@ -119,11 +119,13 @@ class Profile:
         }
 
     def to_dataframe(self) -> pd.DataFrame:
-        """A row for each launch in file order: `id`, `kernel`, then each metric in base units."""
+        """Give a row for each launch in file order: `id`, `kernel`, then metrics in base units."""
         import pandas as pd
 
         data: dict[str, object] = {
-            "id": [row if one.id is None else one.id for row, one in enumerate(self.launches)],
+            "id": [
+                row if launch.id is None else launch.id for row, launch in enumerate(self.launches)
+            ],
             "kernel": [launch.kernel for launch in self.launches],
         }
         for metric in self.present_metrics():

@@ -16,7 +16,7 @@ class RecordedRun:
     arguments: list[str]
     report: str
     log: str
-    output: str  # the program's own
+    output: str  # what the program printed
     error: str | None = None  # why the run does not count
 
 
@@ -27,7 +27,7 @@ class Record:
     metrics: list[str]  # those that were asked for; empty for the default ones
     runs: list[RecordedRun] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    error: str | None = None  # why the measurement is not whole
+    error: str | None = None  # why the measurement is incomplete
 
 
 class Membership(NamedTuple):

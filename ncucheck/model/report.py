@@ -40,7 +40,7 @@ class Finding:
     requests: list[RerunRequest] = field(default_factory=list, repr=False, metadata=INTERNAL)
     # Those of its file's commands that answer the requests.
     reruns: list[Rerun] = field(default_factory=list, repr=False, metadata=INTERNAL)
-    # That of the workloads which it is about, from 0 to 1; None where it is not known.
+    # The share of time of the workloads that it is about, from 0 to 1; None where it is not known.
     time_share: float | None = field(default=None, repr=False, metadata=INTERNAL)
     stops_comparison: bool = field(default=False, repr=False, metadata=INTERNAL)
     # For a finding about a claim: the highest "gflops" and "gbps" claimed for its kernel.
@@ -52,7 +52,7 @@ def worst_first(findings: Iterable[Finding]) -> list[Finding]:
 
 
 def serious(findings: Iterable[Finding]) -> list[Finding]:
-    """The errors and the warnings."""
+    """Keep the errors and the warnings."""
     return [finding for finding in findings if finding.severity != "note"]
 
 
@@ -70,7 +70,10 @@ def tally_of(findings: Iterable[Finding]) -> str:
 
 
 def is_minor(finding: Finding) -> bool:
-    """An error is never minor, and nor is a finding on launches whose time is not known."""
+    """Say whether a finding is about too little of the file's time to show in full.
+
+    An error is never minor, and nor is a finding on launches whose time is not known.
+    """
     return finding.severity != "error" and (finding.time_share or 1) < MINOR_SHARE
 
 
@@ -89,7 +92,7 @@ class Report(Result):
         default_factory=dict, repr=False, metadata=INTERNAL
     )
     passed_over: list[PassedOver] = field(default_factory=list)
-    # Each claim or expectation that nothing was held against, with the reason.
+    # Each claim or expectation that could not be checked, with the reason.
     unchecked_expectations: list[str] = field(default_factory=list)
 
     @property

@@ -9,7 +9,7 @@ from ncucheck.nsight.ncu_command import command_line
 
 
 class Work(NamedTuple):
-    """What tells whether two files measured the same launch. nan or "" where one does not say."""
+    """The facts that show whether two files measured the same launch; nan or "" if unknown."""
 
     kernel: str
     facts: tuple[float | str, ...]  # the grid, the block, the GPU and the cache control

@@ -146,7 +146,7 @@ class Roofline:
     roofs: list[Roof] = field(default_factory=list)
     steps: list[Step] = field(default_factory=list)
     points: list[Point] = field(default_factory=list)  # every launch's, if they were asked for
-    omitted: list[str] = field(default_factory=list)  # for each file, what has no point, in words
+    omitted: list[str] = field(default_factory=list)  # a sentence per file on what has no point
     notes: list[str] = field(default_factory=list)  # on flags that the files contradict
     files: list[FileResult] = field(default_factory=list)  # the unread ones too
     passed_over: list[PassedOver] = field(default_factory=list)
@@ -156,11 +156,12 @@ class Roofline:
         return NOT_CHECKED if any(file.error for file in self.files) else PASSED
 
     def by_gpu(self) -> dict[str, "Roofline"]:
-        """A roofline for each GPU that has something to draw, by the GPU's name."""
+        """Make a roofline for each GPU that has something to draw, by the GPU's name."""
+        drawn = [workload for workload in self.workloads if not workload.not_drawn]
         return {
             gpu: Roofline(
                 [workload for workload in self.workloads if workload.gpu == gpu],
                 [roof for roof in self.roofs if roof.gpu == gpu],
             )
-            for gpu in dict.fromkeys(one.gpu for one in self.workloads if not one.not_drawn)
+            for gpu in dict.fromkeys(workload.gpu for workload in drawn)
         }

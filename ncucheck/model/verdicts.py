@@ -1,4 +1,4 @@
-"""Verdicts on the figures of some profiles."""
+"""Verdicts on the metrics of some profiles."""
 
 from __future__ import annotations
 
@@ -49,7 +49,7 @@ class Remeasured:
 
 
 class Reason(NamedTuple):
-    """One thing that bears on a value."""
+    """One reason for a value's verdict, or a note on it."""
 
     grade: str  # the verdict that it gives by itself, or "note"
     message: str
@@ -79,9 +79,9 @@ class Verdict(NamedTuple):
     minimum: float  # among the launches, where there are several
     maximum: float
     total: float  # in one run, for what adds up
-    grounds: tuple[Reason, ...]  # gravest first; users get them as rules, reasons and notes
+    grounds: tuple[Reason, ...]  # worst first; users get them as rules, reasons and notes
     # For an L2 hit rate: the kernel's own rate, what the counters allow, the rate of reads alone,
-    # and the sectors that they rest on.
+    # and the sectors that they are computed from.
     recomputed: float = math.nan
     low: float = math.nan
     high: float = math.nan
@@ -128,7 +128,7 @@ def counters_agree(verdict: Verdict) -> bool:
 
 
 def is_thin(verdict: Verdict) -> bool:
-    """Whether the kernel's own L2 rate is given, and rests on little traffic."""
+    """Say whether the kernel's own L2 rate is known, but computed from few sectors."""
     return verdict.sectors < THIN_SECTORS and not math.isnan(verdict.recomputed)
 
 
@@ -155,12 +155,12 @@ class Workload:
 
 
 def is_minor_workload(workload: Workload) -> bool:
-    """An invalid figure is never minor, however short its kernel."""
+    """Say whether a workload takes too little time to show in full, and has no invalid value."""
     return workload.time_share < MINOR_SHARE and "invalid" not in workload.grades
 
 
 def grade_counts(workloads: Iterable[Workload]) -> dict[str, int]:
-    """How many figures got each verdict, worst first."""
+    """Count the values that got each verdict, worst first."""
     counts = Counter(grade for workload in workloads for grade in workload.grades)
     return {grade: counts[grade] for grade in GRADES if counts[grade]}
 
@@ -182,7 +182,7 @@ class Part:
 
 @dataclass(frozen=True)
 class ProfileVerdicts:
-    """On one file, or on the runs of one program."""
+    """The verdicts on one file, or on the runs of one program."""
 
     paths: list[str]
     metrics: list[str]
@@ -224,11 +224,12 @@ class Verdicts(Result):
     def method_sentences(self) -> list[str]:
         """A sentence for a methods section; where the files differ, each after its files' names."""
         paths: dict[str, list[str]] = {}
-        for profile in (one for one in self.profiles if one.workloads):
-            paths.setdefault(profile.methods, []).extend(profile.names)
+        for profile in self.profiles:
+            if profile.workloads:
+                paths.setdefault(profile.methods, []).extend(profile.names)
         if len(paths) == 1:
             return list(paths)
-        return [f"{', '.join(own)}: {sentence}" for sentence, own in paths.items()]
+        return [f"{', '.join(names)}: {sentence}" for sentence, names in paths.items()]
 
     @property
     def methods(self) -> str:
@@ -239,10 +240,11 @@ class Verdicts(Result):
         if self.failures:
             return NOT_CHECKED
         failing = set(FAILING.get(self.fail_on, ("invalid", "caution")))
-        return FAILED if any(failing.intersection(one.grades) for one in self.workloads) else PASSED
+        has_failed = any(failing.intersection(workload.grades) for workload in self.workloads)
+        return FAILED if has_failed else PASSED
 
     def to_dataframe(self) -> pd.DataFrame:
-        """A row for each workload and metric, with the fields of the JSON."""
+        """Give a row for each workload and metric, with the fields of the JSON."""
         import pandas as pd
 
         shared = ["path", "name", "workload", "grid_size", "time_share", "runs"]
@@ -254,7 +256,7 @@ class Verdicts(Result):
         return pd.DataFrame(rows, columns=list(dict.fromkeys(shared + public_names(Verdict))))
 
     def summary(self) -> str:
-        unread = f" {counted(len(self.failures), 'file')} not judged." * bool(self.failures)
+        unread = f" {counted(len(self.failures), 'file')} not judged." if self.failures else ""
         return f"{counted(len(self.workloads), 'workload')}: {tally(self.workloads)}.{unread}"
 
     def __repr__(self) -> str:
