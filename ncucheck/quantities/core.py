@@ -24,7 +24,7 @@ DEVICE_NUMBERS = ("launch__device_id", "device__attribute_device_index")
 
 
 class Read(NamedTuple):
-    """Values that stand in the file as they are, with the column of each; -1 for none."""
+    """Values read straight from the file, with the column of each; -1 for none."""
 
     values: Floats
     columns: Indexes | int
@@ -121,13 +121,15 @@ class Quantities:
         return np.full(self.count, math.nan if value is None else value, float)
 
     def has_any(self, *metrics: str) -> bool:
-        """Whether the file has a column for one of these metrics."""
+        """Say whether the file has a column for one of these metrics."""
         return any(metric in self.profile.columns for metric in metrics)
 
     def read(self, *metrics: str) -> Read:
-        """The first of these metrics that each launch has."""
+        """Read the first of these metrics that each launch has."""
         profile = self.profile
-        columns = (profile.numeric_column(one) for one in metrics if one in profile.columns)
+        columns = (
+            profile.numeric_column(metric) for metric in metrics if metric in profile.columns
+        )
         first = next(columns, None)
         if first is None:
             return Read(self.constant(None), -1)
@@ -147,7 +149,7 @@ class Quantities:
         return _members(family, self._metrics)
 
     def extreme(self, metrics: Iterable[str], badness: Callable[[Floats], Floats]) -> Read:
-        """Each launch's worst value among some metrics, looking at a summary's extremes too."""
+        """Find each launch's worst value among some metrics, a summary's extremes included."""
         profile = self.profile
         columns = [
             column
@@ -167,18 +169,18 @@ class Quantities:
         return Read(block[self.rows, worst], np.array(columns)[worst])
 
     def span(self, metric: str) -> tuple[Floats, Floats]:
-        """A summary's minimum and maximum of a metric; elsewhere, its value twice."""
+        """Give a summary's minimum and maximum of a metric; elsewhere, its value twice."""
         return self.extreme([metric], np.negative).values, self.extreme(
             [metric], np.positive
         ).values
 
     def worst_of(self, family: Family, badness: Callable[[Floats], Floats] = np.positive) -> Read:
-        """`extreme` over a family, or over the focus alone."""
+        """Find each launch's worst value in a family of metrics, or of the focus alone."""
         members = self.family(family)
         return self.extreme((m for m in members if self.focus in (None, m)), badness)
 
     def margin(self, name: str) -> Floats:
-        """Half of the last printed digit: how far the true value may be from the one read."""
+        """Give half of the last printed digit: how far the true value may be from the one read."""
         columns = self._columns_of(name)
         if not self.profile.columns:
             return self.constant(0)
@@ -190,18 +192,18 @@ class Quantities:
         return self._columns.get(name, -1)
 
     def column_of(self, name: str, row: int) -> int | None:
-        """Where a quantity's value stands in the file; None if it was inferred."""
+        """Find the column that a quantity's value was read from; None if it was inferred."""
         columns = self._columns_of(name)
         column = columns if isinstance(columns, int) else int(columns[row])
         return column if column >= 0 and self.profile.cells.states[row, column] else None
 
     def metrics_behind(self, name: str, launches: Mask) -> set[str]:
-        """The metrics from which some launches' values of a quantity were read."""
+        """Find the metrics from which some launches' values of a quantity were read."""
         columns = np.broadcast_to(self._columns_of(name), self.count)[launches]
         return {self.metric_at[column] for column in set(columns.tolist()) - {-1}}
 
     def is_read_from(self, name: str, metric: str) -> Mask:
-        """The launches whose value for a quantity is that metric's, or its extreme."""
+        """Mark the launches whose value for a quantity is that metric's, or its extreme."""
         tables = (self.profile.columns, self.profile.minima, self.profile.maxima)
         columns = [table[metric] for table in tables if metric in table]
         return np.broadcast_to(np.isin(self._columns_of(name), columns), self.count)
@@ -226,7 +228,7 @@ class Quantities:
         rows: dict[str, list[int]] = {}
         for row in np.flatnonzero(self.included).tolist():
             rows.setdefault(self.launches[row].kernel, []).append(row)
-        return {kernel: np.array(own) for kernel, own in rows.items()}
+        return {kernel: np.array(kernel_rows) for kernel, kernel_rows in rows.items()}
 
     @cached_property
     def invocations(self) -> Floats:
@@ -259,17 +261,17 @@ def quietly() -> np.errstate:
 
 
 def is_complete(values: Floats) -> bool:
-    """Whether every launch has a value."""
+    """Say whether every launch has a value."""
     return not np.isnan(values).any()
 
 
 def is_absent(values: Floats) -> bool:
-    """Whether no launch has a value."""
+    """Say whether no launch has a value."""
     return bool(np.isnan(values).all())
 
 
 def only_where(condition: ArrayLike, values: ArrayLike) -> Floats:
-    """The values where the condition holds, and missing elsewhere."""
+    """Keep the values where the condition holds, and make the others missing."""
     return np.where(condition, values, math.nan)
 
 

@@ -11,7 +11,7 @@ def unit_clock(q: Quantities, unit: str) -> Floats:
 
 
 def per_second(q: Quantities, counter: str, clock_unit: str = "sm") -> Floats:
-    """With no `clock_unit`, a figure per cycle is left unused."""
+    """Compute a counter's rate. With no `clock_unit`, its per-cycle form is not used."""
     rate, per_cycle, total = (
         q.metric(counter + form) for form in (".sum.per_second", ".sum.per_cycle_elapsed", ".sum")
     )
@@ -21,5 +21,5 @@ def per_second(q: Quantities, counter: str, clock_unit: str = "sm") -> Floats:
 
 
 def sum_of_known(rates: list[Floats]) -> Floats:
-    """Missing only where every one of them is."""
+    """Sum the rates that are known. The sum is missing only where all of them are."""
     return only_where(~np.isnan(rates).all(axis=0), np.nansum(rates, axis=0))

@@ -50,7 +50,7 @@ WIDEST = 2.0
 
 
 def _bands(groups: Groups, low: Floats, high: Floats, gap: Floats | float) -> Indexes:
-    """Each launch's band within its group, counted from the least work; -1 if it has no value.
+    """Number each launch's band within its group, from the least work; -1 if it has no value.
 
     `low` to `high` is the launch's value, allowing for print rounding.
     """
@@ -76,7 +76,7 @@ def _bands_by(q: Quantities, groups: Groups, measure: Measure, gap: Floats | flo
 
 
 def gpu_of_each(q: Quantities) -> list[str]:
-    """Each launch's GPU as the file numbers or names it; "" where the file has only one."""
+    """List each launch's GPU as the file numbers or names it; "" where the file has only one."""
     if q.devices.count == 1:
         return [""] * q.count
     numbers = q.metric(*DEVICE_NUMBERS)
@@ -111,7 +111,7 @@ def _time_bands(q: Quantities, groups: Groups) -> Indexes:
 
 
 def _bands_by_order(q: Quantities, groups: Groups, in_run: Groups, pooled: Indexes) -> Indexes:
-    """Cut by each launch's shortest time in any run, so that a stall makes no workload of its own.
+    """Band launches by their shortest time in any run, so that a stall makes no extra workload.
 
     That needs as many launches in every run. Other groups keep the `pooled` bands.
     """
@@ -125,7 +125,10 @@ def _bands_by_order(q: Quantities, groups: Groups, in_run: Groups, pooled: Index
 
 
 def find_workloads(q: Quantities, runs: Indexes | None = None) -> Groups:
-    """`runs` numbers each launch's run, where the profile holds several runs of one program."""
+    """Group the launches into workloads.
+
+    `runs` numbers each launch's run, where the profile holds several runs of one program.
+    """
     with quietly():
         groups = same_counted_work(q)
         if groups.count == q.count:
@@ -134,41 +137,42 @@ def find_workloads(q: Quantities, runs: Indexes | None = None) -> Groups:
         if runs is not None:
             # A slow run is noise between runs, so each run is cut by itself where they all agree.
             in_run = groups.split_by(runs)
-            own = _time_bands(q, in_run)
-            last = in_run.highest(own)
+            run_bands = _time_bands(q, in_run)
+            last = in_run.highest(run_bands)
             do_agree = groups.lowest(last) == groups.highest(last)
             if not do_agree.all():
                 bands = _bands_by_order(q, groups, in_run, bands)
-            bands = np.where(do_agree, own, bands)
+            bands = np.where(do_agree, run_bands, bands)
         return groups.split_by(bands)
 
 
 def is_mixed_summary(q: Quantities) -> Mask:
-    """The rows of a summary whose extremes are too far apart for one workload."""
+    """Mark the rows of a summary whose extremes are too far apart for one workload."""
     mixed = np.zeros(q.count, bool)
     limits = {"launch__grid_size": 1, INSTRUCTIONS: COUNTED_WORK[0].gap}
-    for metric, gap in limits.items() if q.profile.minima else ():
-        low, high = q.span(metric)
-        mixed |= high > gap * low
+    if q.profile.minima:
+        for metric, gap in limits.items():
+            low, high = q.span(metric)
+            mixed |= high > gap * low
     low, high = q.span(DURATION)
     return np.asarray(mixed | (high + TIME.slack > _time_gap(q) * (low + TIME.slack)))
 
 
 def launch_times(q: Quantities) -> Floats:
-    """The time that each row stands for; 0 where it failed, has no time or is excluded."""
+    """Give the time that each row stands for; 0 where it failed, has no time or is excluded."""
     times = q["duration"] * q.invocations
     return np.where(q.usable & np.isfinite(times) & (times > 0), times, 0)
 
 
 def shares_of_time(q: Quantities, groups: Groups) -> Floats:
-    """Each group's share of the file's time, from 0 to 1; missing if it has no time."""
+    """Compute each group's share of the file's time, from 0 to 1; missing if it has no time."""
     times = groups.sums(launch_times(q))
     with quietly():
         return only_where(times > 0, times / times.sum())
 
 
 def time_shares(q: Quantities) -> dict[str, float]:
-    """The share of each kernel that has a time."""
+    """Give each kernel's share of the file's time, leaving out those with no time."""
     kernels = Groups(launch.kernel for launch in q.launches)
     shares = zip(kernels.firsts.tolist(), shares_of_time(q, kernels).tolist(), strict=True)
     return {q.launches[row].kernel: share for row, share in shares if share > 0}
@@ -176,14 +180,14 @@ def time_shares(q: Quantities) -> dict[str, float]:
 
 @quantity("count")
 def repeats(q: Quantities) -> Floats:
-    """Launches of this kernel with this shape."""
+    """Count the launches of this kernel with this shape."""
     named = np.array([bool(launch.kernel) for launch in q.launches])
     return np.where(named, shapes(q).total(q.invocations * q.usable), 1)
 
 
 @quantity("share", CYCLES[0], INSTRUCTIONS)
 def repeat_spread(q: Quantities) -> Floats:
-    """Spread in cycles among launches with the same kernel, shape and instruction count."""
+    """Compute the spread in cycles among launches of one kernel, shape and instruction count."""
     if is_absent(q["instructions"]):
         return q.constant(None)
     work = q["instructions"]

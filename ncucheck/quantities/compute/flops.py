@@ -90,25 +90,25 @@ def fp64_flops(q: Quantities) -> Floats:
 
 @quantity("percent", "sm__pipe_fp64_cycles_active.avg.pct_of_peak_sustained_elapsed")
 def fp64_busy(q: Quantities) -> Read:
-    """Use of the FP64 pipe."""
+    """Read the utilization of the FP64 pipe."""
     return q.extreme(q.family(FP64_PIPE.match), np.positive)
 
 
 @quantity("flops", *_needs(*PRECISIONS))
 def counted_flops(q: Quantities) -> Floats:
-    """FLOP/s over every precision whose counters are there, tensor work included."""
+    """Sum the FLOP/s of every precision whose counters are there, tensor work included."""
     return sum_of_known([*(q[f"{precision}_flops"] for precision in PRECISIONS), q["tensor_ops"]])
 
 
 @quantity("flops", *_needs(*PRECISIONS))
 def any_flops(q: Quantities) -> Floats:
-    """The counted FLOP/s, or else the estimate of tensor work."""
+    """Give the counted FLOP/s, or else the estimate of tensor work."""
     return first_known(q["counted_flops"], q["tensor_flops"])
 
 
 @quantity("flag")
 def has_uncounted_flops(q: Quantities) -> Floats:
-    """Whether a pipe shows work that has no counter in the file; missing if it cannot be told."""
+    """Say whether a pipe shows work that has no counter in the file; missing if unknown."""
     pipes = {
         "tensor_ops": q["tensor_busy"],
         "fp64_flops": q["fp64_busy"],
@@ -126,13 +126,13 @@ def has_uncounted_flops(q: Quantities) -> Floats:
 
 @quantity("flops", *_needs(*PRECISIONS))
 def total_flops(q: Quantities) -> Floats:
-    """The counted FLOP/s, unless the file shows work that they leave out."""
+    """Give the counted FLOP/s, unless the file shows work that they leave out."""
     return np.where(q["has_uncounted_flops"] == 1, math.nan, q["counted_flops"])
 
 
 @quantity("count", *_needs(*PRECISIONS))
 def flop_count(q: Quantities) -> Floats:
-    """FLOPs in the launch."""
+    """Count the FLOPs in the launch."""
     return np.asarray(q["total_flops"] * q["duration"] / 1e9)
 
 
@@ -142,19 +142,19 @@ def _with_tensor(q: Quantities, estimate: str) -> Floats:
 
 @quantity("flops", *_needs(*PRECISIONS), BUSY)
 def least_flops(q: Quantities) -> Floats:
-    """All the FLOP/s that the file shows, with the lowest estimate of uncounted tensor work."""
+    """Sum the FLOP/s in the file, with the lowest estimate of uncounted tensor work."""
     return first_known(q["total_flops"], _with_tensor(q, "tensor_estimate_low"))
 
 
 @quantity("flops", *_needs(*PRECISIONS), BUSY)
 def most_flops(q: Quantities) -> Floats:
-    """All the FLOP/s that the file shows, with the highest estimate of uncounted tensor work."""
+    """Sum the FLOP/s in the file, with the highest estimate of uncounted tensor work."""
     return first_known(q["total_flops"], _with_tensor(q, "tensor_estimate_high"))
 
 
 @quantity("flops", BUSY)
 def estimate_limit(q: Quantities) -> Floats:
-    """The most that an estimate allows: sparse work, beside an uncounted precision at its peak."""
+    """Bound the FLOP/s from above: sparse tensor work, plus an uncounted precision at its peak."""
     uncounted = [only_where(~known(q[f"{p}_flops"]), q[f"{p}_peak"]) for p in PRECISIONS]
     return np.asarray(
         _with_tensor(q, "tensor_estimate_sparse") + np.fmax.reduce([q.constant(0), *uncounted])
@@ -163,7 +163,7 @@ def estimate_limit(q: Quantities) -> Floats:
 
 @quantity("flops", ATTRIBUTE + "multiprocessor_count", CLOCKS[1])
 def flops_limit(q: Quantities) -> Floats:
-    """The highest peak, at the measured clock, among the pipes that the launch may have used."""
+    """Find the highest peak, at the measured clock, of the pipes the launch may have used."""
     is_counted = ~np.isnan(q["total_flops"])
     limit = q.constant(None)
     for precision in PRECISIONS:
@@ -178,7 +178,7 @@ def flops_limit(q: Quantities) -> Floats:
 
 @quantity("flag", *_needs("fp32", "fp64"))
 def does_float_work(q: Quantities) -> Floats:
-    """Whether any floating-point instruction or tensor operation was counted."""
+    """Say whether any floating-point instruction or tensor operation was counted."""
     if not q.family(_has_flop_counter) and is_absent(q["tensor_ops"]):
         return q.constant(None)
     counters = [q.metric(m) for m in q.family(_has_flop_counter) if EXECUTED.match(m)]
@@ -187,20 +187,20 @@ def does_float_work(q: Quantities) -> Floats:
 
 
 def _main_precision(q: Quantities) -> list[Mask]:
-    """For FP32 and for FP64, the launches whose arithmetic is mostly of that precision."""
+    """Mark the launches whose arithmetic is mostly FP32, and those where it is mostly FP64."""
     mostly = [q[f"{name}_flops"] > q["total_flops"] / 2 for name in ("fp32", "fp64")]
-    return [own & ~(q["tensor_busy"] > BUSY_TENSOR_PERCENT) for own in mostly]
+    return [is_mostly & ~(q["tensor_busy"] > BUSY_TENSOR_PERCENT) for is_mostly in mostly]
 
 
 @quantity("text")
 def main_precision(q: Quantities) -> Values:
-    """FP32 or FP64, where the counters show that most of the launch's arithmetic is that."""
+    """Name the precision of most of the launch's arithmetic, if that is FP32 or FP64."""
     return np.select(_main_precision(q), ["FP32", "FP64"], "")
 
 
 @quantity("flops")
 def main_peak(q: Quantities) -> Floats:
-    """The peak for that precision, at the measured clock, if the launch reaches 1% of it."""
+    """Give the main precision's peak at the measured clock, if the launch reaches 1% of it."""
     flops, peak = (
         np.select(_main_precision(q), [q[f"fp32_{name}"], q[f"fp64_{name}"]], np.nan)
         for name in ("flops", "peak")

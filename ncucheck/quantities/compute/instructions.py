@@ -14,7 +14,7 @@ INTEGER = "__sass_thread_inst_executed_op_integer_pred_on"
 
 @quantity("count", INSTRUCTIONS, DURATION)
 def instruction_rate(q: Quantities) -> Floats:
-    """Warp instructions a second, from whichever form of the counter the file has."""
+    """Compute warp instructions a second, from whichever form of the counter the file has."""
     sms, clock = q["sm_count"], q["roof_clock"]
     return first_known(
         *(per_second(q, f"{unit}__inst_executed", unit) for unit in ("smsp", "sm")),
@@ -28,7 +28,7 @@ def instruction_rate(q: Quantities) -> Floats:
 
 @quantity("count", ATTRIBUTE + "multiprocessor_count", CLOCKS[0])
 def instruction_peak(q: Quantities) -> Floats:
-    """The most warp instructions that the GPU can issue in a second, at the measured clock."""
+    """Compute the most warp instructions that the GPU can issue a second, at the measured clock."""
     # An older details page has no SM count, but it has the instructions of the mean scheduler.
     mean = q.metric("smsp__inst_executed.avg")
     counted = np.round(q["instructions"] / only_where(mean >= 100, mean) / SCHEDULERS)
@@ -38,11 +38,11 @@ def instruction_peak(q: Quantities) -> Floats:
 
 @quantity("count", f"smsp{INTEGER}.sum", DURATION)
 def integer_rate(q: Quantities) -> Floats:
-    """Integer operations a second: one for each thread that runs an integer instruction."""
+    """Compute integer operations a second: one for each thread that runs an integer instruction."""
     return first_known(*(per_second(q, unit + INTEGER, unit) for unit in ("smsp", "sm")))
 
 
 @quantity("count", ATTRIBUTE + "multiprocessor_count", CLOCKS[0])
 def integer_peak(q: Quantities) -> Floats:
-    """The issue limit for whole warps. Two pipes share integer work, so neither's is the roof."""
+    """Give the issue limit in threads. Two pipes share integer work, so neither sets the roof."""
     return np.asarray(WARP * q["instruction_peak"])

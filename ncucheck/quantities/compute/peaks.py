@@ -22,14 +22,14 @@ def _needs(precision: str) -> tuple[str, str]:
 
 
 def from_table(q: Quantities, rate: str) -> Floats:
-    """A column of the table of architectures, for each launch's GPU."""
+    """Look up a column of the table of architectures, for each launch's GPU."""
     devices = list(zip(np.fmax(q["cc"], 0).tolist(), q["gpu"].tolist(), strict=True))
     rates = {device: listed_rate(rate, *device) for device in set(devices)}
     return np.array([rates[device] for device in devices])
 
 
 def counted_peak(q: Quantities, precision: str) -> Floats:
-    """The whole GPU's FLOPs a cycle, by the file's own counter."""
+    """Give the whole GPU's FLOPs a cycle, by the file's own counter."""
     doubled = q.metric(f"derived__{_counter(precision)}_x2")
     return FMA[precision][1] * first_known(q.metric(_needs(precision)[0]), doubled / 2)
 
@@ -41,36 +41,36 @@ def _per_cycle(q: Quantities, precision: str) -> Floats:
 
 @quantity("clock", CLOCKS[1])
 def roof_clock(q: Quantities) -> Floats:
-    """The measured clock at which ncu draws the compute roofs."""
+    """Give the measured clock at which ncu draws the compute roofs."""
     return unit_clock(q, "sm")
 
 
 @quantity("count")
 def fp32_peak_per_cycle(q: Quantities) -> Floats:
-    """FLOPs a cycle."""
+    """Give the whole GPU's peak FP32 FLOPs a cycle."""
     return _per_cycle(q, "fp32")
 
 
 @quantity("flops", *_needs("fp16"))
 def fp16_peak(q: Quantities) -> Floats:
-    """At the measured clock."""
+    """Compute peak FP16 FLOP/s at the measured clock."""
     return np.asarray(_per_cycle(q, "fp16") * q["roof_clock"])
 
 
 @quantity("flops", *_needs("fp32"))
 def fp32_peak(q: Quantities) -> Floats:
-    """At the measured clock."""
+    """Compute peak FP32 FLOP/s at the measured clock."""
     return np.asarray(q["fp32_peak_per_cycle"] * q["roof_clock"])
 
 
 @quantity("flops", *_needs("fp64"))
 def fp64_peak(q: Quantities) -> Floats:
-    """At the measured clock."""
+    """Compute peak FP64 FLOP/s at the measured clock."""
     return np.asarray(_per_cycle(q, "fp64") * q["roof_clock"])
 
 
 @quantity("count", ATTRIBUTE + "compute_capability_major")
 def fp64_ratio(q: Quantities) -> Floats:
-    """How many times slower FP64 is than FP32. The device attribute for this is often wrong."""
+    """Compute how many times slower FP64 is than FP32. The device attribute is often wrong."""
     counted = counted_peak(q, "fp32") / counted_peak(q, "fp64")
     return first_known(counted, from_table(q, "fp32") / from_table(q, "fp64"))

@@ -33,13 +33,13 @@ BUSY = "sm__pipe_tensor_cycles_active.avg.pct_of_peak_sustained_elapsed"
 IDLE_PIPE_PERCENT = 1  # a pipe can read this much with no work of its kind
 # These run half of their plain FP16 instructions, as HFMA2.MMA, in the tensor pipe.
 SHARES_PIPE_WITH_FP16 = (8.0, 8.7, 9.0, 10.0, 10.3)
-# Where several types are possible, the figure is for the first of these among them.
+# Where several types are possible, the estimate is for the first of these among them.
 LIKELIEST_FIRST = ("fp16", "bf16", "int8", "tf32", "fp8", "fp64", "int4", "fp4")
 TYPE_NEEDS = "the tensor work's data type (--tensor-type), or else its counters (--set roofline)"
 
 
 def _paths(q: Quantities) -> dict[str, Floats]:
-    """The rate on each tensor path that is not the total of others."""
+    """Compute the rate on each tensor path that is not the total of others."""
     paths = {match[1] for m in q.family(TENSOR_PATH.match) if (match := TENSOR_PATH.match(m))}
     words = {path: set(re.findall(r"[a-z]+_[a-z0-9]+", path)) for path in sorted(paths)}
     return {
@@ -51,26 +51,26 @@ def _paths(q: Quantities) -> dict[str, Floats]:
 
 @quantity("flops")
 def tensor_ops(q: Quantities) -> Floats:
-    """Tensor operations a second, counted exactly (ncu 2024.3 and later)."""
+    """Sum the counted tensor operations a second (ncu 2024.3 and later)."""
     rates = list(_paths(q).values())
     return sum_of_known(rates) if rates else q.constant(None)
 
 
 @quantity("percent", BUSY)
 def tensor_busy(q: Quantities) -> Read:
-    """The busiest tensor pipe."""
+    """Read the utilization of the busiest tensor pipe."""
     return q.extreme(q.family(TENSOR_PIPE.match), np.positive)
 
 
 @quantity("percent")
 def fp16_busy(q: Quantities) -> Read:
-    """Use of the FP16 pipe."""
+    """Read the utilization of the FP16 pipe."""
     return q.extreme(q.family(FP16_PIPE.match), np.positive)
 
 
 @quantity("percent", BUSY)
 def tensor_share(q: Quantities) -> Floats:
-    """The share of all SM cycles, idle SMs' included, in which the tensor pipe was busy."""
+    """Compute the share of all SM cycles, idle SMs' included, in which the tensor pipe was busy."""
 
     def share(of: str) -> Floats:
         def read(pipe: str) -> Floats:
@@ -93,14 +93,14 @@ def _instruction_busy(q: Quantities, kind: str) -> Floats:
 
 
 def _possible_rates(q: Quantities, name: str, cc: float, sm_count: float) -> set[TensorRate]:
-    """A file with no name may come from any listed GPU of its size."""
+    """Find the tensor rates that a GPU may have. With no name, any GPU of its size counts."""
     alike = search_gpus(q.expected.gpu) if q.expected.gpu else gpus()
     names = [name] if name else [g.name for g in alike if (g.cc, g.sm_count) == (cc, sm_count)]
-    return {rate for one in names or [""] for rate in tensor_rates(cc, one) or ()}
+    return {rate for gpu_name in names or [""] for rate in tensor_rates(cc, gpu_name) or ()}
 
 
 class Reading(NamedTuple):
-    """One way to read the busy share. Each figure is missing where the file rules it out."""
+    """One way to read the busy share. Each value is missing where the file rules it out."""
 
     data_type: str
     flops: Floats
@@ -109,12 +109,19 @@ class Reading(NamedTuple):
 
 
 def _readings(q: Quantities) -> list[Reading]:
-    """Those of the stated type, or all if none is stated."""
-    return [one for one in _all_readings(q) if q.expected.tensor_type in (None, one.data_type)]
+    """List the readings for the stated data type, or all if none is stated."""
+    return [
+        reading
+        for reading in _all_readings(q)
+        if q.expected.tensor_type in (None, reading.data_type)
+    ]
 
 
 def _all_readings(q: Quantities) -> list[Reading]:
-    """Busy share x SMs x operations per SM per clock x clock, for each type that may have run."""
+    """Estimate the FLOP/s of each data type that may have run.
+
+    An estimate is busy share x SMs x operations per SM per clock x clock.
+    """
     is_open = np.isnan(q["tensor_ops"]) & (q["tensor_busy"] > IDLE_PIPE_PERCENT)
     if not is_open.any():
         return []
@@ -129,15 +136,15 @@ def _all_readings(q: Quantities) -> list[Reading]:
     # A file may list only the kind that ran, so one that fills the pipe rules out the unlisted.
     is_explained = sum_of_known(list(busy.values())) > IDLE_PIPE_PERCENT
     may_run = {
-        kind: np.where(is_explained, own > IDLE_PIPE_PERCENT, ~(own == 0))
-        for kind, own in busy.items()
+        kind: np.where(is_explained, percent > IDLE_PIPE_PERCENT, ~(percent == 0))
+        for kind, percent in busy.items()
     }
     devices = zip(*(q[fact][is_open].tolist() for fact in ("gpu", "cc", "sm_count")), strict=True)
     readings = []
     for name, cc, sm_count in {device for device in devices if device[1] > 0 and device[2] > 0}:
-        own = is_open & (q["gpu"] == name) & (q["cc"] == cc) & (q["sm_count"] == sm_count)
+        on_device = is_open & (q["gpu"] == name) & (q["cc"] == cc) & (q["sm_count"] == sm_count)
         for rate in _possible_rates(q, name, cc, sm_count):
-            clock = only_where(own & may_run[INSTRUCTION_OF[rate.data_type]], q["roof_clock"])
+            clock = only_where(on_device & may_run[INSTRUCTION_OF[rate.data_type]], q["roof_clock"])
             for when_busy in set(rate.when_busy):
                 # Nothing runs faster than its own peak, give or take the counters' noise.
                 fits = only_where((share > 0) & (share * when_busy <= 1.02 * rate.dense), clock)
@@ -148,62 +155,65 @@ def _all_readings(q: Quantities) -> list[Reading]:
     return readings
 
 
-def _over(q: Quantities, way: np.ufunc, figures: list[Floats]) -> Floats:
-    return np.asarray(way.reduce([q.constant(None), *figures]))
+def _over(q: Quantities, operation: np.ufunc, values: list[Floats]) -> Floats:
+    return np.asarray(operation.reduce([q.constant(None), *values]))
 
 
 @quantity("text")
 def tensor_type(q: Quantities) -> Values:
-    """The data types of the busiest counted path, or the one that the estimate assumes."""
+    """Name the data types of the busiest counted path, or the one that the estimate assumes."""
     types, busiest = np.zeros(q.count, "U20"), q.constant(0)
     for path, rate in _paths(q).items():
         types[rate > busiest] = "/".join(
             SOURCE_TYPE.findall(path.partition("src_")[2].partition("_dst")[0])
         )
         busiest = np.fmax(rate, busiest)
-    for reading in sorted(_readings(q), key=lambda one: -LIKELIEST_FIRST.index(one.data_type)):
+    for reading in sorted(_readings(q), key=lambda r: -LIKELIEST_FIRST.index(r.data_type)):
         types[known(reading.flops)] = reading.data_type
     return types
 
 
-def _of_assumed_type(q: Quantities, figure: str) -> list[Floats]:
+def _of_assumed_type(q: Quantities, attribute: str) -> list[Floats]:
     assumed = q["tensor_type"]
-    return [only_where(assumed == one.data_type, getattr(one, figure)) for one in _readings(q)]
+    return [
+        only_where(assumed == reading.data_type, getattr(reading, attribute))
+        for reading in _readings(q)
+    ]
 
 
 @quantity("flops", BUSY)
 def tensor_estimate(q: Quantities) -> Floats:
-    """Dense tensor operations a second, from the pipe's busy share, where none were counted."""
+    """Estimate uncounted dense tensor operations a second, from the pipe's busy share."""
     return _over(q, np.fmax, _of_assumed_type(q, "flops"))
 
 
 @quantity("flops", BUSY)
 def tensor_estimate_low(q: Quantities) -> Floats:
-    """The estimate for the slowest type that may have run."""
+    """Give the estimate for the slowest type that may have run."""
     return _over(q, np.fmin, [reading.flops for reading in _readings(q)])
 
 
 @quantity("flops", BUSY)
 def tensor_estimate_high(q: Quantities) -> Floats:
-    """The estimate for the fastest type that may have run."""
+    """Give the estimate for the fastest type that may have run."""
     return _over(q, np.fmax, [reading.flops for reading in _readings(q)])
 
 
 @quantity("flops", BUSY)
 def tensor_estimate_sparse(q: Quantities) -> Floats:
-    """The highest estimate if the work is sparse and its zeros are counted too."""
+    """Find the highest estimate if the work is sparse and its zeros are counted too."""
     return _over(q, np.fmax, [reading.flops * reading.sparse_gain for reading in _readings(q)])
 
 
 @quantity("flag", TYPE_NEEDS)
 def tensor_estimate_is_settled(q: Quantities) -> Floats:
-    """True where every type that may have run gives the same estimate, and otherwise missing."""
+    """Say whether every type that may have run gives the same estimate; missing if not."""
     return flag(q["tensor_estimate_low"] == q["tensor_estimate_high"], False)
 
 
 @quantity("flag")
 def tensor_type_is_ruled_out(q: Quantities) -> Floats:
-    """True where another type would give an estimate and the stated one none; else missing."""
+    """Say whether only types other than the stated one give an estimate; missing if not."""
     if not q.expected.tensor_type:
         return q.constant(None)
     any_type = _over(q, np.fmax, [reading.flops for reading in _all_readings(q)])
@@ -212,7 +222,7 @@ def tensor_type_is_ruled_out(q: Quantities) -> Floats:
 
 @quantity("text")
 def fitting_tensor_types(q: Quantities) -> Values:
-    """The data types that the file allows for uncounted tensor work."""
+    """List the data types that the file allows for uncounted tensor work."""
     fits = {name: np.zeros(q.count, bool) for name in LIKELIEST_FIRST}
     for reading in _all_readings(q):
         fits[reading.data_type] |= known(reading.flops)
@@ -221,20 +231,23 @@ def fitting_tensor_types(q: Quantities) -> Values:
 
 
 def _volta(q: Quantities, instructions: str) -> Floats:
-    """Up to 2024.1 ncu charts 512 FLOPs to an instruction, which is right on Volta alone."""
+    """Convert tensor instructions to FLOPs on Volta.
+
+    Up to 2024.1, ncu charts 512 FLOPs per instruction on every GPU, which is right only on Volta.
+    """
     return only_where(q["cc"] < 7.5, 512 * q.metric(instructions))
 
 
 @quantity("flops")
 def tensor_flops(q: Quantities) -> Floats:
-    """Tensor operations a second: counted, or else estimated."""
+    """Give tensor operations a second: counted, or else estimated."""
     per_cycle = _volta(q, "smsp__inst_executed_pipe_tensor.sum.per_cycle_elapsed")
     return first_known(q["tensor_ops"], q["tensor_estimate"], per_cycle * unit_clock(q, "smsp"))
 
 
 @quantity("flops")
 def tensor_peak(q: Quantities) -> Floats:
-    """The peak of the busiest tensor path, or the highest for the type that is assumed."""
+    """Give the peak of the busiest tensor path, or the highest for the type that is assumed."""
     per_cycle, busiest = q.constant(None), q.constant(0)
     for path, rate in _paths(q).items():
         peak = q.metric(f"sm__ops_path_tensor_{path}.sum.peak_sustained")
@@ -249,11 +262,11 @@ def tensor_peak(q: Quantities) -> Floats:
 
 @quantity("flops")
 def tensor_peak_low(q: Quantities) -> Floats:
-    """The lowest peak for the type that is assumed: a GeForce is slower with FP32 accumulators."""
+    """Give the assumed type's lowest peak. A GeForce is slower with FP32 accumulators."""
     return _over(q, np.fmin, _of_assumed_type(q, "peak"))
 
 
 @quantity("flops")
 def tensor_limit(q: Quantities) -> Floats:
-    """The highest peak, sparse work's included, among the types that may have run."""
+    """Find the highest peak, sparse work's included, among the types that may have run."""
     return _over(q, np.fmax, [reading.peak * reading.sparse_gain for reading in _readings(q)])

@@ -17,7 +17,7 @@ READS_ONLY, WRITES_ONLY = re.compile(r"_read"), re.compile(r"_write")
 
 
 def counted_bytes(q: Quantities, *counters: str) -> Floats:
-    """The first of some counters, each as bytes or sectors, and as a total or a rate."""
+    """Read bytes from the first counter that is there, as bytes or sectors, a total or a rate."""
     found = q.constant(None)
     for counter in counters:
         for unit, size in (("bytes", 1), ("sectors", SECTOR_BYTES)):
@@ -30,39 +30,39 @@ def counted_bytes(q: Quantities, *counters: str) -> Floats:
 
 @quantity("bytes", "dram__bytes_read.sum")
 def dram_read_bytes(q: Quantities) -> Floats:
-    """Bytes read from DRAM, by every client."""
+    """Count the bytes read from DRAM, by every client."""
     return counted_bytes(q, "dram__{}_read", "dram__{}_op_read")
 
 
 @quantity("bytes", "dram__bytes_write.sum")
 def dram_written_bytes(q: Quantities) -> Floats:
-    """Bytes written to DRAM, by every client."""
+    """Count the bytes written to DRAM, by every client."""
     the_rest = np.maximum(counted_bytes(q, "dram__{}") - q["dram_read_bytes"], 0)
     return first_known(counted_bytes(q, "dram__{}_write", "dram__{}_op_write"), the_rest)
 
 
 @quantity("bytes", "dram__bytes.sum")
 def dram_moved_bytes(q: Quantities) -> Floats:
-    """Bytes read and written, or as much of that as was counted."""
+    """Count the DRAM bytes read and written, or as much of that as was collected."""
     read, written = q["dram_read_bytes"], q["dram_written_bytes"]
     return first_known(read + written, counted_bytes(q, "dram__{}"), read, written)
 
 
 @quantity("bytes", f"{OWN}.sum")
 def kernel_moved_bytes(q: Quantities) -> Floats:
-    """All that the kernel asked of L2; failing that, all that any client did."""
+    """Count the bytes that the kernel asked of L2, or else those that all clients did."""
     by_l1 = SECTOR_BYTES * (q["l1_read_sectors"] + q["l1_stored_sectors"])
     by_l2 = counted_bytes(q, "lts__t_{}_srcunit_tex")
     reads_and_writes = counted_bytes(q, "lts__t_{}_op_read") + counted_bytes(
         q, "lts__t_{}_op_write"
     )
-    # Where two counts differ the larger is taken, since it accuses DRAM of less.
+    # Where two counts differ the larger is taken, so that DRAM traffic looks less excessive.
     return first_known(np.fmax(by_l1, by_l2), counted_bytes(q, "lts__t_{}"), reads_and_writes)
 
 
 @quantity("bytes", f"{OWN}_op_write.sum")
 def stored_bytes(q: Quantities) -> Floats:
-    """What the kernel stored to this GPU's memory, by the smallest count of it."""
+    """Count the bytes that the kernel stored to this GPU's memory, by the smallest counter."""
     exact = SECTOR_BYTES * np.fmin(q["l2_stored_sectors"], q["l1_stored_sectors"])
     writes = counted_bytes(q, "lts__t_{}_srcunit_tex_op_write")
     rough = np.fmin(
@@ -80,40 +80,40 @@ def stored_bytes(q: Quantities) -> Floats:
 
 @quantity("bytes")
 def l2_size(q: Quantities) -> Floats:
-    """The size of L2, or else the most that it can be."""
+    """Give the size of L2, or else the most that it can be."""
     by_cc = 2**20 * from_table(q, "l2_mib")
     return first_known(q.metric(ATTRIBUTE + "l2_cache_size"), by_cc, LARGEST_L2_BYTES)
 
 
 @quantity("bytes", "dram__bytes_write.sum", f"{OWN}_op_write.sum")
 def unwritten_bytes(q: Quantities) -> Floats:
-    """The most of its stores that L2 may still have held when the launch ended."""
+    """Bound the stored bytes that L2 may still have held when the launch ended."""
     return np.asarray(np.clip(q["stored_bytes"] - q["dram_written_bytes"], 0, q["l2_size"]))
 
 
 @quantity("bytes")
 def most_unwritten_bytes(q: Quantities) -> Floats:
-    """The same where the stores were not counted: all of L2, or all that the kernel moved."""
+    """Bound the unwritten bytes. With no count of stores, use L2's size or the kernel's traffic."""
     most = np.fmin(q["l2_size"], q["kernel_moved_bytes"])
     return first_known(q["unwritten_bytes"], np.where(q["writes_results"] == 0, 0, most))
 
 
 @quantity("share", "dram__bytes_read.sum")
 def unwritten_share(q: Quantities) -> Floats:
-    """The unwritten stores, as a share of the DRAM traffic that would include them."""
+    """Compute the unwritten stores, as a share of the DRAM traffic that would include them."""
     traffic = q["dram_read_bytes"] + q["dram_written_bytes"]
     return np.asarray(100 * q["unwritten_bytes"] / (traffic + q["unwritten_bytes"]))
 
 
 @quantity("flag")
 def quoted_is_writes(q: Quantities) -> Floats:
-    """Whether `verdict` is judging DRAM's writes alone."""
+    """Say whether `verdict` is judging DRAM's writes alone."""
     return q.constant(bool(WRITES_ONLY.search(q.focus or "")))
 
 
 @quantity("share")
 def quoted_shortfall(q: Quantities) -> Floats:
-    """The most of the DRAM value that `verdict` is judging which unwritten stores may leave out."""
+    """Bound the share that unwritten stores leave out of the DRAM value `verdict` is judging."""
     if not q.focus or READS_ONLY.search(q.focus):
         return q.constant(0)
     unwritten, written = q["most_unwritten_bytes"], q["dram_written_bytes"]
@@ -125,7 +125,7 @@ def quoted_shortfall(q: Quantities) -> Floats:
 
 @quantity("bytes")
 def host_bytes(q: Quantities) -> Floats:
-    """What the kernel read from and wrote to host memory, by the count that shows the most."""
+    """Count the bytes that the kernel moved to and from host memory, by the largest counter."""
     counter = "lts__t_{}_srcunit_tex_aperture_sysmem"
     by_op = [counted_bytes(q, f"{counter}_op_{op}_lookup_miss") for op in ("read", "write")]
     return np.fmax(sum_of_known(by_op), counted_bytes(q, counter, f"{counter}_lookup_miss"))
@@ -133,6 +133,6 @@ def host_bytes(q: Quantities) -> Floats:
 
 @quantity("bandwidth")
 def l2_traffic_rate(q: Quantities) -> Floats:
-    """Bytes a second between the SMs and L2, or as much of that as was counted."""
+    """Compute bytes a second between the SMs and L2, or as much of that as was counted."""
     each_way = [counted_bytes(q, way + "_{}") for way in (ARRIVED, SENT)]
     return 1e9 * first_known(q["kernel_moved_bytes"], sum_of_known(each_way)) / q["duration"]

@@ -49,12 +49,12 @@ def is_partial_rate(metric: str) -> bool:
 
 
 def _worst_rate(q: Quantities, metrics: list[str]) -> Read:
-    """The lowest rate if it is negative, or else the highest, as a percentage."""
+    """Find the lowest rate if it is negative, or else the highest, as a percentage."""
     worst = q.read()
     for scale in (1, 100):
-        own = [m for m in metrics if m.endswith(".ratio") == (scale == 100)]
-        if own := [metric for metric in own if q.focus in (None, metric)]:
-            read = q.extreme(own, _badness)
+        at_scale = [m for m in metrics if m.endswith(".ratio") == (scale == 100)]
+        if in_focus := [metric for metric in at_scale if q.focus in (None, metric)]:
+            read = q.extreme(in_focus, _badness)
             worst = _worse(worst, Read(scale * read.values, read.columns))
     return worst
 
@@ -67,19 +67,26 @@ def _worse(first: Read, second: Read) -> Read:
     if isinstance(first.columns, int) and first.columns < 0:
         return second
     keep = np.isnan(second.values) | (_badness(first.values) >= _badness(second.values))
-    return Read(*(np.where(keep, one, other) for one, other in zip(first, second, strict=True)))
+    return Read(
+        *(
+            np.where(keep, of_first, of_second)
+            for of_first, of_second in zip(first, second, strict=True)
+        )
+    )
 
 
 @quantity("percent", L2_RATE, L1_RATE)
 def overall_hit_rate(q: Quantities) -> Read:
-    """The worse of the overall L1 and L2 hit rates."""
+    """Find the worse of the overall L1 and L2 hit rates."""
     return _worst_rate(q, q.family(is_overall_rate))
 
 
 def _partial_rate(q: Quantities, beside_overall: bool) -> Read:
     worst = q.read()
     partial, overall = q.family(is_partial_rate), q.family(is_overall_rate)
-    for cache in ("l1", "l2", "") if partial else ():
+    if not partial:
+        return worst
+    for cache in ("l1", "l2", ""):
         read = _worst_rate(q, [metric for metric in partial if _cache_of(metric) == cache])
         whole = _worst_rate(q, [metric for metric in overall if _cache_of(metric) == cache])
         wanted = np.isnan(whole.values) != beside_overall
@@ -89,13 +96,13 @@ def _partial_rate(q: Quantities, beside_overall: bool) -> Read:
 
 @quantity("percent")
 def partial_hit_rate(q: Quantities) -> Read:
-    """The worst rate for part of a cache's traffic, where the overall rate is there too."""
+    """Find the worst rate for part of a cache's traffic, where the overall rate is there too."""
     return _partial_rate(q, beside_overall=True)
 
 
 @quantity("percent")
 def lone_hit_rate(q: Quantities) -> Read:
-    """The worst rate that has no overall L1 or L2 rate beside it."""
+    """Find the worst rate that has no overall L1 or L2 rate beside it."""
     return _partial_rate(q, beside_overall=False)
 
 
@@ -104,32 +111,32 @@ from_metrics("l2_hit_rate", "percent", "Over all of the L2's clients.", L2_RATE,
 
 @quantity("flag")
 def l2_rate_is_suspect(q: Quantities) -> Floats:
-    """Whether an L2 hit rate is outside 0-100%, so that the recomputed one is of use."""
+    """Say whether an L2 hit rate is outside 0-100%, so that the recomputed one is of use."""
     rates = _worst_rate(q, [m for m in q.family(is_hit_rate) if _cache_of(m) == "l2"]).values
     return np.asarray((rates > 100) | (rates < 0), float)
 
 
 @quantity("share", *OWN.needs)
 def stand_in_rate(q: Quantities) -> Floats:
-    """The kernel's own L2 hit rate, on the launches where it replaces a suspect one."""
+    """Compute the kernel's own L2 hit rate, on the launches where it replaces a suspect one."""
     return only_where(q["l2_rate_is_suspect"] == 1, q["l2_tex_hit_rate"])
 
 
 @quantity("text")
 def stand_in_formula(q: Quantities) -> Values:
-    """The formula that gave the stand-in rate, or else the metric that holds it."""
+    """Name the formula that gave the stand-in rate, or else the metric that holds it."""
     fits = [estimate == q["stand_in_rate"] for estimate in OWN.estimates(q)]
     return np.select([*fits, known(q["one_pass_hit_rate"])], [*FORMULAS, OWN_RATE], "")
 
 
 @quantity("count")
 def stand_in_spread(q: Quantities) -> Floats:
-    """Points from the lowest to the highest estimate of the stand-in rate."""
+    """Give the points from the lowest to the highest estimate of the stand-in rate."""
     return only_where(known(q["stand_in_rate"]), q["l2_tex_high"] - q["l2_tex_low"])
 
 
 @quantity("flag")
 def lacks_stand_in(q: Quantities) -> Floats:
-    """Whether an L2 hit rate is suspect and the file has no counters to replace it with."""
+    """Say whether an L2 hit rate is suspect and the file has no counters to replace it with."""
     has_counters = known(q["l2_tex_lookups"]) | known(q["l2_tex_hit_rate"])
     return np.asarray((q["l2_rate_is_suspect"] == 1) & ~has_counters, float)

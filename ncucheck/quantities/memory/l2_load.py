@@ -19,7 +19,7 @@ BLOCK_BANDWIDTH, BUSY_BLOCKS = 1e9, 100
 
 @quantity("bandwidth")
 def l2_load(q: Quantities) -> Floats:
-    """Bytes a second through L2. Where they were not counted, an estimate of their order."""
+    """Compute bytes a second through L2, or roughly estimate them if they were not counted."""
     reads, writes = (counted_bytes(q, f"lts__t_{{}}_op_{op}") for op in ("read", "write"))
     counted = first_known(counted_bytes(q, "lts__t_{}"), reads + writes)
     parts = np.fmax.reduce([reads, writes, q["kernel_moved_bytes"], q["dram_moved_bytes"]])
@@ -36,14 +36,14 @@ def l2_load(q: Quantities) -> Floats:
 
 @quantity("bandwidth")
 def l2_load_by_grid(q: Quantities) -> Floats:
-    """A low guess at L2's bytes a second, where the file shows no traffic at all."""
+    """Guess low at L2's bytes a second from the grid, where the file shows no traffic at all."""
     blocks = np.fmin(q["grid_size"], BUSY_BLOCKS)
     return only_where(np.isnan(q["l2_load"]), BLOCK_BANDWIDTH * blocks)
 
 
 @quantity("count")
 def l1_lookups(q: Quantities) -> Floats:
-    """The sectors that the L1 hit rate rests on."""
+    """Count the sectors that the L1 hit rate is computed from."""
     loads, stores = (
         q.metric(f"l1tex__t_sectors_pipe_lsu_mem_global_op_{op}.sum") for op in ("ld", "st")
     )

@@ -25,7 +25,10 @@ class Lookups:
         self._by_l1, self._ops = by_l1, ops
 
     def counts(self, q: Quantities) -> tuple[Floats, Floats, Floats]:
-        """Hits, misses and total. A third count that sides with the first two overrules it."""
+        """Give hits, misses and total.
+
+        The total becomes hits + misses where an independent count agrees with that sum instead.
+        """
         hit, miss, total = map(q.metric, self.needs)
         is_odd = known(hit + miss + total) & ~agree(hit + miss, total)
         if not (self._by_l1 and is_odd.any()):
@@ -40,7 +43,7 @@ class Lookups:
         return hit, miss, np.where(is_odd & for_lookups & ~for_total, hit + miss, total)
 
     def estimates(self, q: Quantities) -> list[Floats]:
-        """hit / (hit + miss), hit / total and 1 - miss / total."""
+        """Compute the hit rate three ways: hit / (hit + miss), hit / total and 1 - miss / total."""
         hit, miss, total = self.counts(q)
         total = only_where(total > 0, total)
         shares = (hit / (hit + miss), hit / total, 1 - miss / total)
@@ -55,7 +58,7 @@ class Lookups:
         return first_known(hit + miss, total)
 
     def ratio(self, q: Quantities) -> Floats:
-        """As the file has them, before a third count is heard."""
+        """Compute (hit + miss) / total from the file's values, with no correction of the total."""
         hit, miss, total = map(q.metric, self.needs)
         return (hit + miss) / total
 
@@ -91,7 +94,7 @@ def l2_tex_hit_rate(q: Quantities) -> Floats:
 
 @quantity("share", *OWN_READS.needs)
 def l2_tex_read_hit_rate(q: Quantities) -> Floats:
-    """The kernel's own L2 hit rate, for reads alone."""
+    """Compute the kernel's own L2 hit rate, for reads alone."""
     return first_known(OWN_READS.rate(q), q["one_pass_read_rate"])
 
 
@@ -113,23 +116,23 @@ def _share_of(q: Quantities, unit: str) -> Floats:
 
 @quantity("share", "lts__t_sectors.sum", "lts__t_sectors_srcunit_tex.sum")
 def l2_own_share(q: Quantities) -> Floats:
-    """The share of L2 sectors that are the kernel's own accesses."""
+    """Compute the share of L2 sectors that are the kernel's own accesses."""
     return _share_of(q, "tex")
 
 
 @quantity("share")
 def l2_fabric_share(q: Quantities) -> Floats:
-    """The share of L2 sectors that come from the other L2 partition."""
+    """Compute the share of L2 sectors that come from the other L2 partition."""
     return _share_of(q, "ltcfabric")
 
 
 @quantity("share")
 def l2_constant_share(q: Quantities) -> Floats:
-    """The share of L2 sectors that come from the constant caches."""
+    """Compute the share of L2 sectors that come from the constant caches."""
     return _share_of(q, "gcc")
 
 
 @quantity("share")
 def l2_reread_share(q: Quantities) -> Floats:
-    """The share of the kernel's own L2 sectors that are reads which hit."""
+    """Compute the share of the kernel's own L2 sectors that are reads which hit."""
     return np.asarray(100 * q.metric(OWN_READS.needs[0]) / q["l2_tex_sectors"])

@@ -32,32 +32,32 @@ def sum_of_ops(q: Quantities, ops: tuple[str, ...]) -> Floats:
 
 
 def _crossing(q: Quantities, way: str) -> Floats:
-    """Sectors that L1 exchanged with L2, which leaves out other SMs' shared memory."""
+    """Count the sectors that L1 exchanged with L2, leaving out other SMs' shared memory."""
     total = first_known(q.metric(f"{way}_sectors.sum"), q.metric(f"{way}_bytes.sum") / SECTOR_BYTES)
     return total - first_known(q.metric(f"{way}_bytes_mem_dshared.sum"), 0) / SECTOR_BYTES
 
 
 @quantity("count", f"{ARRIVED}_bytes.sum")
 def l1_read_sectors(q: Quantities) -> Floats:
-    """The sectors that arrived at L1."""
+    """Count the sectors that arrived at L1."""
     return _crossing(q, ARRIVED)
 
 
 @quantity("count", f"{OWN}_op_read.sum")
 def own_read_sectors(q: Quantities) -> Floats:
-    """The sectors that the kernel read from L2, by L2's count or else by L1's."""
+    """Count the sectors that the kernel read from L2, by L2's count or else by L1's."""
     return first_known(q.metric(f"{OWN}_op_read.sum"), q["l1_read_sectors"])
 
 
 @quantity("count", f"{SENT}_bytes.sum")
 def l1_stored_sectors(q: Quantities) -> Floats:
-    """The sectors that L1 sent."""
+    """Count the sectors that L1 sent."""
     return _crossing(q, SENT)
 
 
 @quantity("count", *(f"{OWN}_op_{op}.sum" for op in STORE_OPS))
 def l2_stored_sectors(q: Quantities) -> Floats:
-    """The kernel's writes, reductions and atomics, as L2 counts them."""
+    """Give the kernel's writes, reductions and atomics, as L2 counts them."""
     return sum_of_ops(q, STORE_OPS)
 
 
@@ -115,73 +115,76 @@ def _recounts(q: Quantities) -> list[Recount]:
 
 
 def _at_worst(q: Quantities, columns: list[Values]) -> Values:
-    """For each launch, the entry of the recount whose two counts are furthest apart."""
+    """Pick, for each launch, the entry of the recount whose two counts are furthest apart."""
     return np.choose(q["worst_recount"].astype(int), columns)
 
 
 @quantity("count")
 def worst_recount(q: Quantities) -> Floats:
-    """Which recount has its two counts furthest apart."""
-    return np.asarray(np.fmax([one.ratio for one in _recounts(q)], 0).argmax(axis=0), float)
+    """Find which recount has its two counts furthest apart."""
+    return np.asarray(np.fmax([recount.ratio for recount in _recounts(q)], 0).argmax(axis=0), float)
 
 
 @quantity("times", f"{OWN}_op_read.sum", f"{ARRIVED}_bytes.sum")
 def recount_ratio(q: Quantities) -> Floats:
-    """The larger of two counts of the same traffic, over the smaller."""
-    return _at_worst(q, [one.ratio for one in _recounts(q)])
+    """Divide the larger of two counts of the same traffic by the smaller."""
+    return _at_worst(q, [recount.ratio for recount in _recounts(q)])
 
 
 @quantity("text")
 def recounted_traffic(q: Quantities) -> Values:
-    """One of "reads", "stores" and "accesses"."""
-    return _at_worst(q, [np.array(one.traffic) for one in _recounts(q)])
+    """Name the traffic that was counted twice: "reads", "stores" or "accesses"."""
+    return _at_worst(q, [np.array(recount.traffic) for recount in _recounts(q)])
 
 
 @quantity("text")
 def first_counter(q: Quantities) -> Values:
-    """What made the first count."""
-    return _at_worst(q, [np.array(one.names[0]) for one in _recounts(q)])
+    """Name the source of the first count."""
+    return _at_worst(q, [np.array(recount.names[0]) for recount in _recounts(q)])
 
 
 @quantity("text")
 def second_counter(q: Quantities) -> Values:
-    """What made the second count."""
-    return _at_worst(q, [np.array(one.names[1]) for one in _recounts(q)])
+    """Name the source of the second count."""
+    return _at_worst(q, [np.array(recount.names[1]) for recount in _recounts(q)])
 
 
 @quantity("count")
 def first_count(q: Quantities) -> Floats:
-    """In sectors."""
-    return _at_worst(q, [one.counts[0] for one in _recounts(q)])
+    """Give the first count, in sectors."""
+    return _at_worst(q, [recount.counts[0] for recount in _recounts(q)])
 
 
 @quantity("count")
 def second_count(q: Quantities) -> Floats:
-    """In sectors."""
-    return _at_worst(q, [one.counts[1] for one in _recounts(q)])
+    """Give the second count, in sectors."""
+    return _at_worst(q, [recount.counts[1] for recount in _recounts(q)])
 
 
 @quantity("count")
 def confirmed_count(q: Quantities) -> Floats:
-    """The one of the two counts that a third agrees with."""
+    """Pick whichever of the two counts a third agrees with."""
     return _at_worst(
         q,
         [
-            np.select([one.is_confirmed(0), one.is_confirmed(1)], one.counts, np.nan)
-            for one in _recounts(q)
+            np.select([recount.is_confirmed(0), recount.is_confirmed(1)], recount.counts, np.nan)
+            for recount in _recounts(q)
         ],
     )
 
 
 @quantity("flag")
 def quoted_is_disputed(q: Quantities) -> Floats:
-    """Whether `verdict` is judging one of the two counters, and no third count confirms it."""
+    """Say whether `verdict` is judging one of the two counters, and no third count confirms it."""
     metric = q.focus or ""
     is_disputed = [
         np.any(
-            [metric.startswith(one.counters[side]) & ~one.is_confirmed(side) for side in (0, 1)],
+            [
+                metric.startswith(recount.counters[side]) & ~recount.is_confirmed(side)
+                for side in (0, 1)
+            ],
             axis=0,
         )
-        for one in _recounts(q)
+        for recount in _recounts(q)
     ]
     return flag(_at_worst(q, is_disputed), known(q["recount_ratio"]))

@@ -31,7 +31,7 @@ _ALL_COUNTERS = frozenset().union(*_WRITE_COUNTERS, *map(_bulk_counters, BULK_WR
 
 @quantity("flag", *(counters[0] for counters in _WRITE_COUNTERS), *BULK_WRITES)
 def writes_results(q: Quantities) -> Floats:
-    """Whether anything was stored to global or surface memory. DRAM bytes cannot tell."""
+    """Say whether anything was stored to global or surface memory. DRAM bytes cannot tell."""
     if not q.family(_ALL_COUNTERS.__contains__):
         return q.constant(None)
     direct = np.array([q.metric(*counters) for counters in _WRITE_COUNTERS])

@@ -29,7 +29,7 @@ def dram_bandwidth(q: Quantities) -> Floats:
 
 @quantity("bandwidth")
 def rated_dram_peak(q: Quantities) -> Floats:
-    """From the memory's rated clock and width, or from the table of GPUs."""
+    """Compute peak DRAM bandwidth from the rated clock and bus width, or look it up."""
     kilohertz = q.metric(ATTRIBUTE + "memory_clock_rate")
     rated = 2e3 * kilohertz * q.metric(ATTRIBUTE + "global_memory_bus_width") / 8
     return first_known(
@@ -39,37 +39,37 @@ def rated_dram_peak(q: Quantities) -> Floats:
 
 @quantity("bandwidth", "dram__bytes.sum.peak_sustained", DRAM_CLOCK)
 def dram_peak(q: Quantities) -> Floats:
-    """At the measured DRAM clock, or else the rated one."""
+    """Compute peak DRAM bandwidth at the measured DRAM clock, or else at the rated one."""
     measured = q.metric("dram__bytes.sum.peak_sustained") * q["dram_clock"]
     return first_known(measured, q["rated_dram_peak"])
 
 
 def _returned(q: Quantities, width: int, counters: list[str], form: str) -> Floats:
-    """ncu's chart watches the data returned toward the SM, not `t_bytes`."""
+    """Compute the bytes returned toward the SM, which ncu's chart uses instead of `t_bytes`."""
     return width * q.metric(*(f"{counter}.sum.{form}" for counter in counters))
 
 
 @quantity("bandwidth")
 def l2_bandwidth(q: Quantities) -> Floats:
-    """Bytes a second."""
+    """Compute the bytes a second that L2 returns."""
     return _returned(q, 32, L2_WRITEBACK, "per_second")
 
 
 @quantity("bandwidth")
 def l2_peak(q: Quantities) -> Floats:
-    """At the measured clock."""
+    """Compute peak L2 bandwidth at the measured clock."""
     clock = q.metric("lts__cycles_elapsed.avg.per_second")
     return _returned(q, 32, L2_WRITEBACK, "peak_sustained") * clock
 
 
 @quantity("bandwidth")
 def l1_bandwidth(q: Quantities) -> Floats:
-    """Bytes a second."""
+    """Compute the bytes a second that L1 returns."""
     return _returned(q, 128, L1_WRITEBACK, "per_second")
 
 
 @quantity("bandwidth")
 def l1_peak(q: Quantities) -> Floats:
-    """At the measured clock."""
+    """Compute peak L1 bandwidth at the measured clock."""
     clock = q.metric("l1tex__cycles_elapsed.avg.per_second")
     return _returned(q, 128, L1_WRITEBACK, "peak_sustained") * clock

@@ -18,22 +18,24 @@ def _throughputs(q: Quantities) -> dict[str, Floats]:
         ),
     }
     memory = q["memory_throughput"]
-    # L1's figure may be of its active cycles only, which is too high where many SMs are idle.
+    # L1's throughput may be of its active cycles only, which is too high where many SMs are idle.
     parts["L1"] = np.where(parts["L1"] > memory, memory, parts["L1"])
     is_explained = np.fmax.reduce(list(parts.values())) >= memory - UNEXPLAINED_POINTS
-    # The SM's figure counts its load and store instructions, so it comes last in a tie.
+    # SM throughput counts load and store instructions, so it comes last in a tie.
     return parts | {"memory": np.where(is_explained, np.nan, memory), "SM": q["sm_throughput"]}
 
 
 @quantity("percent")
 def busiest_throughput(q: Quantities) -> Floats:
-    """That unit's share of its peak."""
+    """Give the busiest unit's share of its peak."""
     return np.asarray(np.fmax.reduce(list(_throughputs(q).values())))
 
 
 @quantity("text")
 def busiest_unit(q: Quantities) -> Values:
-    """DRAM, L2, L1, memory or SM; empty unless the file has both memory's figure and the SM's."""
+    """Name DRAM, L2, L1, memory or SM; empty unless the file has memory and SM throughput."""
     units, highest = _throughputs(q), q["busiest_throughput"]
     has_both = known(q["memory_throughput"]) & known(q["sm_throughput"])
-    return np.select([has_both & (own >= highest) for own in units.values()], list(units), "")
+    return np.select(
+        [has_both & (percent >= highest) for percent in units.values()], list(units), ""
+    )

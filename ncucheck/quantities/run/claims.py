@@ -1,4 +1,4 @@
-"""The figures that a user claims, laid on the launches that they may mean."""
+"""The rates that a user claims, assigned to the launches that they may be about."""
 
 import math
 
@@ -10,33 +10,33 @@ from ncucheck.quantities.core import Quantities, first_known, is_absent, quantit
 
 
 def _claimed(q: Quantities, name: str, measured: str, limit: str) -> Floats:
-    """A claim is about the best launch that it may mean, so it stands on that one alone."""
+    """Assign each claim to the best launch that it may be about, and to no other."""
     values = q.constant(None)
     for claim in q.expected.claims:
-        figure = getattr(claim, name)
-        matches = [r for k, r in q.kernels.items() if figure and kernel_matches(k, claim.kernel)]
+        claimed = getattr(claim, name)
+        matches = [r for k, r in q.kernels.items() if claimed and kernel_matches(k, claim.kernel)]
         rows = np.concatenate(matches) if matches else q.rows[:0]
         if (rows := rows[q.usable[rows]]).size:
             best = rows[first_known(q[measured], q[limit], math.inf)[rows].argmax()]
-            values[best] = np.fmax(values[best], 1e9 * figure)
+            values[best] = np.fmax(values[best], 1e9 * claimed)
     return values
 
 
 @quantity("flops")
 def claimed_gflops(q: Quantities) -> Floats:
-    """The FLOP/s that the user states."""
+    """Give the FLOP/s that the user states."""
     return _claimed(q, "gflops", "most_flops", "flops_limit")
 
 
 @quantity("bandwidth")
 def claimed_gbps(q: Quantities) -> Floats:
-    """The DRAM bandwidth that the user states."""
+    """Give the DRAM bandwidth that the user states."""
     return _claimed(q, "gbps", "dram_bandwidth", "dram_peak")
 
 
 @quantity("times")
 def boost_gain(q: Quantities) -> Floats:
-    """How much faster the launch could run at the rated clock, short of saturating DRAM."""
+    """Compute how much faster the launch could run at the rated clock, short of saturating DRAM."""
     if is_absent(q["claimed_gflops"]):
         return q.constant(1)
     dram_room = first_known(100 / q["dram_throughput"], q["dram_peak"] / q["dram_bandwidth"])

@@ -38,14 +38,14 @@ def sm_clock(q: Quantities) -> Read:
 
 @quantity("share")
 def sm_clock_rounding(q: Quantities) -> Floats:
-    """How far print rounding may have moved the SM clock."""
+    """Compute how far print rounding may have moved the SM clock."""
     inferred = q.margin("duration") / q["duration"] + q.margin("cycles") / q["cycles"]
     return 100 * first_known(q.margin("sm_clock") / q.metric(*CLOCKS), inferred)
 
 
 @quantity("share")
 def clock_ratio_rounding(q: Quantities) -> Floats:
-    """How far print rounding may have moved the ratio of the SM and DRAM clocks."""
+    """Compute how far print rounding may have moved the ratio of the SM and DRAM clocks."""
     return np.asarray(q["sm_clock_rounding"] + 100 * q.margin("dram_clock") / q["dram_clock"])
 
 
@@ -57,51 +57,53 @@ def is_long(q: Quantities) -> Floats:
 
 @quantity("count")
 def long_launches(q: Quantities) -> Floats:
-    """Launches on this device that are long, or may be."""
+    """Count the launches on this device that are long, or may be."""
     may_be_long = q.invocations * (q.usable & (q["is_long"] != 0))
     return q.devices.total(may_be_long)
 
 
 @quantity("clock", CLOCKS[0], "a launch of 100 us or more")
 def steady_clock(q: Quantities) -> Floats:
-    """The SM clock of a long launch."""
+    """Give the SM clock of a long launch."""
     return np.where(q.usable & (q["is_long"] == 1) & (q["sm_clock"] > 0), q["sm_clock"], math.nan)
 
 
 def _summary_extreme(q: Quantities, metric: str, name: str, way: np.ufunc) -> Floats:
-    """A summary row's own extreme counts only if even its shortest launch is long."""
-    own = np.where(np.isnan(q["steady_clock"]), math.nan, q[name])
+    """Give a long launch's clock, or a summary row's extreme if all of its launches are long."""
+    clocks = np.where(np.isnan(q["steady_clock"]), math.nan, q[name])
     if not q.profile.minima:
-        return own
+        return clocks
     all_long = q.extreme([DURATION], np.negative).values >= LONG_LAUNCH_NS
-    return first_known(only_where(all_long & known(own), q.extreme([metric], way).values), own)
+    return first_known(
+        only_where(all_long & known(clocks), q.extreme([metric], way).values), clocks
+    )
 
 
 @quantity("clock")
 def lowest_clock(q: Quantities) -> Floats:
-    """Among the device's long launches."""
+    """Find the lowest SM clock among the device's long launches."""
     return q.devices.lowest(_summary_extreme(q, CLOCKS[0], "sm_clock", np.negative))
 
 
 @quantity("clock")
 def highest_clock(q: Quantities) -> Floats:
-    """Among the device's long launches."""
+    """Find the highest SM clock among the device's long launches."""
     return q.devices.highest(_summary_extreme(q, CLOCKS[0], "sm_clock", np.positive))
 
 
 @quantity("clock", CLOCKS[0], "a launch of 100 us or more")
 def median_clock(q: Quantities) -> Floats:
-    """Among the device's long launches."""
+    """Find the median SM clock of the device's long launches."""
     medians, steady = q.constant(None), q["steady_clock"]
     for code in sorted(set(q.devices.codes[~np.isnan(steady)].tolist())):
-        own = q.devices.codes == code
-        medians[own] = median(steady[own])
+        on_device = q.devices.codes == code
+        medians[on_device] = median(steady[on_device])
     return medians
 
 
 @quantity("share", CLOCKS[0], DURATION)
 def clock_spread(q: Quantities) -> Floats:
-    """From the lowest to the highest SM clock, less what print rounding could explain."""
+    """Compute the spread from the lowest to the highest SM clock, less print rounding."""
     steady = q["steady_clock"]
     rounding = 2 * q.devices.highest(only_where(known(steady), q["sm_clock_rounding"]))
     spread = 100 * (q["highest_clock"] / q["lowest_clock"] - 1) - rounding
@@ -110,7 +112,7 @@ def clock_spread(q: Quantities) -> Floats:
 
 @quantity("share", DRAM_CLOCK)
 def clock_ratio_spread(q: Quantities) -> Floats:
-    """Spread of SM clock / DRAM clock, less print rounding. Near 0, the clocks move in step."""
+    """Compute the spread of SM clock / DRAM clock, less rounding. Near 0, they move in step."""
     ratio = q["steady_clock"] / q["dram_clock"]
     rounding = q["clock_ratio_rounding"] / 100
     spread = q.devices.highest(ratio * (1 - rounding)) / q.devices.lowest(ratio * (1 + rounding))
@@ -127,19 +129,19 @@ def clock_ratio_spread(q: Quantities) -> Floats:
 
 @quantity("share", DRAM_CLOCK)
 def clocks_out_of_step(q: Quantities) -> Floats:
-    """The spread of SM clock / DRAM clock, or infinity where nothing shows them to be in step."""
+    """Give the spread of SM clock / DRAM clock, or infinity where it is not known."""
     return first_known(q["clock_ratio_spread"], math.inf)
 
 
 @quantity("flag", DURATION)
 def shows_clock(q: Quantities) -> Floats:
-    """Whether the launch speaks for the file's clock: it is long, or no launch is."""
+    """Say whether the launch represents the file's clock: it is long, or no launch is."""
     return np.where(known(q["median_clock"]), q["is_long"], 1)
 
 
 @quantity("share")
 def clock_sag(q: Quantities) -> Floats:
-    """How far a long launch ran below the base clock, as a GPU at its power limit does; else 0."""
+    """Compute how far a long launch ran below the base clock, as at a power limit; else 0."""
     sag = 100 * (q["base_clock"] / q["steady_clock"] - 1) - q["sm_clock_rounding"]
     may_be_locked = q["clock_control"] != "none"
     return np.where(may_be_locked & (sag > LEAST_SAG_PERCENT) & (sag < MOST_SAG_PERCENT), sag, 0)

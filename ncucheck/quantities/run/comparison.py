@@ -38,19 +38,19 @@ BOOST_BY_DEFAULT = (2026, 1)
 
 @quantity("flag")
 def comparing(q: Quantities) -> Floats:
-    """True in `ncucheck compare`."""
+    """Say whether this is `ncucheck compare`."""
     return q.constant(q.before is not None)
 
 
 @quantity("count")
 def pair_number(q: Quantities) -> Indexes:
-    """Which pair of kernels the launch is in; -1 for none."""
+    """Find which pair of kernels the launch is in; -1 for none."""
     return q.pair_groups[1][0]
 
 
 @quantity("flag")
 def is_paired(q: Quantities) -> Floats:
-    """Whether the launch's kernel has a partner on the earlier side."""
+    """Say whether the launch's kernel has a partner on the earlier side."""
     return np.asarray(q["pair_number"] >= 0, float)
 
 
@@ -91,19 +91,19 @@ def _define_sides(
 
 @quantity("count", "launch__grid_size", "launch__block_size")
 def launched_threads(q: Quantities) -> Floats:
-    """Threads in the grid, however the file gives them."""
+    """Count the threads in the grid, however the file gives them."""
     return first_known(q["thread_count"], q["grid_size"] * q["block_size"])
 
 
 @quantity("times")
 def launch_ratio(q: Quantities) -> Floats:
-    """The pair's launches on the later side, over those on the earlier."""
+    """Divide the pair's launches on the later side by those on the earlier."""
     return np.array([*(pair.launch_ratio for pair in q.pairs), np.nan])[q["pair_number"]]
 
 
 @quantity("flag")
 def clock_decides(q: Quantities) -> Floats:
-    """Whether time and cycles give different results in this comparison."""
+    """Say whether time and cycles give different results in this comparison."""
     return q.constant(q.clock_decides)
 
 
@@ -152,7 +152,7 @@ _define_earlier_text("before_ncu_version", "ncu_version")
 
 
 def _apart(change: Floats) -> Floats:
-    """The percentage by which the higher of two values is above the lower, from their ratio."""
+    """Turn a ratio of two values into the percentage by which the higher is above the lower."""
     return np.asarray(100 * (np.maximum(change, 1 / change) - 1))
 
 
@@ -162,39 +162,39 @@ def _ratio_rounding(q: Quantities) -> Floats:
 
 @quantity("times")
 def work_apart(q: Quantities) -> Floats:
-    """The factor between the sides' work in a launch, by the count in which they are closest."""
+    """Compute the factor between the sides' work per launch, by the count that differs least."""
     changes = (q[f"after_{name}"] / q[f"before_{name}"] for name in ("instructions", "dram_bytes"))
     return np.asarray(np.fmin(*(np.maximum(change, 1 / change) for change in changes)))
 
 
 @quantity("share", *CLOCK_NEEDS)
 def sm_clock_shift(q: Quantities) -> Floats:
-    """How far apart the two sides' SM clocks are, less print rounding."""
+    """Compute how far apart the two sides' SM clocks are, less print rounding."""
     rounding = q["before_sm_clock_rounding"] + q["after_sm_clock_rounding"]
     return np.asarray(_apart(q["after_steady_clock"] / q["before_steady_clock"]) - rounding)
 
 
 @quantity("share", clocks.DRAM_CLOCK)
 def dram_clock_shift(q: Quantities) -> Floats:
-    """How far apart the two sides' DRAM clocks are, less print rounding; 0 if a side has none."""
+    """Compute how far apart the sides' DRAM clocks are, less rounding; 0 if a side has none."""
     shift = _apart(q["after_dram_clock"] / q["before_dram_clock"]) - _ratio_rounding(q)
     return first_known(shift, 0)
 
 
 @quantity("share")
 def sides_out_of_step(q: Quantities) -> Floats:
-    """How far SM clock / DRAM clock moved, or infinity where nothing shows them to be in step."""
+    """Compute how far SM clock / DRAM clock moved, or infinity where that is not known."""
     before, after = (q[f"{s}_steady_clock"] / q[f"{s}_dram_clock"] for s in ("before", "after"))
     return first_known(100 * np.abs(after / before - 1) - _ratio_rounding(q), np.inf)
 
 
 @quantity("flag", DURATION)
 def compares_clocks(q: Quantities) -> Floats:
-    """Whether the sides ran on one model of GPU, and this launch speaks for their clocks."""
+    """Say whether the sides ran on one model of GPU, and this launch represents their clocks."""
     if q.before is None:
         return q.constant(0)
-    speaks = np.where(known(q["sm_clock_shift"]), 1, q["shows_clock"])
-    return np.where(q["gpus_differ"] == 1, 0, speaks)
+    is_representative = np.where(known(q["sm_clock_shift"]), 1, q["shows_clock"])
+    return np.where(q["gpus_differ"] == 1, 0, is_representative)
 
 
 def _boosts_by_default(versions: Values) -> Floats:
@@ -208,7 +208,7 @@ def _boosts_by_default(versions: Values) -> Floats:
 
 @quantity("flag")
 def default_clock_changed(q: Quantities) -> Floats:
-    """Whether a side left the clock to ncu, and their versions of ncu have different defaults."""
+    """Say whether a side used ncu's default clock, and the sides' ncu versions differ in it."""
     before, after = (_boosts_by_default(q[name]) for name in ("before_ncu_version", "ncu_version"))
     modes = q["before_clock_control"], q["clock_control"]
     left_to_ncu = [np.isin(mode, ("", "locked")) for mode in modes]
@@ -223,13 +223,13 @@ def default_clock_changed(q: Quantities) -> Floats:
 
 @quantity("flag", MODE_NEEDS)
 def clock_modes_differ(q: Quantities) -> Floats:
-    """Whether the two sides' clock control modes differ."""
+    """Say whether the two sides' clock control modes differ."""
     return modes_differ(q["before_clock_control"], q["clock_control"])
 
 
 @quantity("flag", *QUANTITIES["gpu"].needs)
 def gpus_differ(q: Quantities) -> Floats:
-    """By name; with no names, another architecture or SM count still proves a difference."""
+    """Say whether the sides' GPUs differ in name, architecture or SM count."""
     names = zip(q["before_gpu"].tolist(), q["gpu"].tolist(), strict=True)
     renamed = np.array([name_words(before) != name_words(after) for before, after in names])
     both_named = (q["before_gpu"] != "") & (q["gpu"] != "")
@@ -239,5 +239,5 @@ def gpus_differ(q: Quantities) -> Floats:
 
 @quantity("text")
 def before_device(q: Quantities) -> Values:
-    """What `device` is on the earlier side."""
+    """Describe the earlier side's GPU, as `device` does."""
     return np.array(list(map(gpu_title, q["before_gpu"], q["before_cc"], q["before_sm_count"])))

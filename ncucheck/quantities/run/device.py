@@ -44,7 +44,7 @@ def gpu(q: Quantities) -> Values:
 
 
 def listed(q: Quantities, fact: Callable[[Gpu], float]) -> Floats:
-    """A fact from the table of GPUs, by the name in the file or else the one in the config."""
+    """Look up a fact in the table of GPUs, by the name in the file or else in the config."""
     names = q["gpu"].tolist()
     facts = {}
     for name in set(names):
@@ -74,25 +74,25 @@ def _sm_bound(q: Quantities, direction: int) -> Floats:
     )
     waves = np.maximum(q["waves"] - direction * (q.margin("waves") + 1e-6 * q["waves"]), 0)
     # Clusters are scheduled by another formula.
-    sound = q.usable & (per_sm > 0) & ~(q.metric("launch__cluster_size") > 0)
-    return np.where(sound, q["grid_size"] / (waves * per_sm), math.nan)
+    is_solvable = q.usable & (per_sm > 0) & ~(q.metric("launch__cluster_size") > 0)
+    return np.where(is_solvable, q["grid_size"] / (waves * per_sm), math.nan)
 
 
 @quantity("count")
 def fewest_sms(q: Quantities) -> Floats:
-    """The fewest SMs that the waves of every launch on the device allow."""
+    """Find the fewest SMs that the waves of every launch on the device allow."""
     return np.ceil(q.devices.highest(_sm_bound(q, -1)))
 
 
 @quantity("count")
 def most_sms(q: Quantities) -> Floats:
-    """The most SMs that the waves of every launch on the device allow."""
+    """Find the most SMs that the waves of every launch on the device allow."""
     return np.floor(q.devices.lowest(_sm_bound(q, 1)))
 
 
 @quantity("count", SM_COUNTS[1])
 def measured_sm_count(q: Quantities) -> Read:
-    """SMs, by the file alone."""
+    """Find the SM count from the file alone."""
     read = q.read(*SM_COUNTS)
     if is_complete(read.values):
         return read
@@ -114,7 +114,7 @@ def sm_count(q: Quantities) -> Floats:
 
 @quantity("text")
 def device(q: Quantities) -> Values:
-    """The device's name, or else its cc and SM count."""
+    """Give the device's name, or else its cc and SM count."""
     return np.array(list(map(gpu_title, q["gpu"], q["cc"], q["sm_count"])))
 
 
@@ -127,7 +127,7 @@ def rated_clock(q: Quantities) -> Floats:
 
 @quantity("flag", SM_COUNTS[0], *CC_PARTS)
 def is_mig_slice(q: Quantities) -> Floats:
-    """Whether the device is a MIG slice: named so, or with too few SMs for any GPU of its cc."""
+    """Say whether the device is a MIG slice, by its name or by too few SMs for its cc."""
     is_named = np.array(["MIG" in name for name in q["gpu"].tolist()])
     whole = q.constant(0)
     for capability, count in fewest_whole_sms().items():
@@ -141,7 +141,7 @@ def is_mig_slice(q: Quantities) -> Floats:
 
 @quantity("text", "launch__uses_mps", "launch__uses_vgpu", "launch__uses_green_context")
 def sharing(q: Quantities) -> Values:
-    """What shared the GPU, or "nothing"."""
+    """Name what shared the GPU, or "nothing"."""
     found = np.zeros(q.count, "U16")
     for metric in q.family(SHARING.__contains__):
         found[(q.metric(metric) == 0) & (found == "")] = "nothing"
@@ -152,5 +152,5 @@ def sharing(q: Quantities) -> Values:
 
 @quantity("clock")
 def base_clock(q: Quantities) -> Floats:
-    """The lowest clock that ncu locks to, in Hz, from the table of GPUs."""
+    """Find the lowest clock that ncu locks to, in Hz, from the table of GPUs."""
     return 1e6 * listed(q, lambda gpu: gpu.base_mhz)

@@ -59,24 +59,27 @@ def duration(q: Quantities) -> Read:
 
 @quantity("flag")
 def is_kernel(q: Quantities) -> Floats:
-    """False for a range or a graph, which has no one grid."""
+    """Say whether the launch is a kernel. A range or a graph has no single grid."""
     return np.where(q["grid_size"] == 0, 0.0, [launch.is_kernel for launch in q.launches])
 
 
 @quantity("count")
 def failed_values(q: Quantities) -> Floats:
-    """How many of the launch's metrics are nan."""
+    """Count the launch's metrics that are nan."""
     is_failed = q.profile.cells.states == int(State.FAILED)
     if not is_failed.any():
         return q.constant(0)
     rows, columns = np.nonzero(is_failed)
-    own = np.isin(columns, list(q.profile.columns.values()))  # not a summary's extremes
-    return np.bincount(rows[own], minlength=q.count).astype(float)
+    is_main_column = np.isin(columns, list(q.profile.columns.values()))  # not a summary's extremes
+    return np.bincount(rows[is_main_column], minlength=q.count).astype(float)
 
 
 @quantity("flag")
 def launch_failed(q: Quantities) -> Floats:
-    """The duration is nan or zero, or over half of the values are nan, or every counter is."""
+    """Say whether the launch failed.
+
+    It did if its duration is nan or zero, or if over half of its values or all counters are nan.
+    """
     failed = q["failed_values"]
     # The raw CSV prints a failed launch's values as 0. A coarse unit can round a real one to 0.
     is_zero = q.metric(*DURATIONS) == 0
@@ -99,13 +102,13 @@ def launch_failed(q: Quantities) -> Floats:
 
 @quantity("flag")
 def some_launch_failed(q: Quantities) -> Floats:
-    """Whether any launch in the file failed, which accounts for an error in the log."""
+    """Say whether any launch in the file failed, which accounts for an error in the log."""
     return q.constant(q["launch_failed"].max())
 
 
 @quantity("count", "launch__thread_count", "launch__grid_size", "launch__block_size")
 def thread_surplus(q: Quantities) -> Floats:
-    """How far threads are from grid x block, beyond what print rounding explains."""
+    """Compute how far threads are from grid x block, beyond what print rounding explains."""
     gap: Floats = np.abs(q["thread_count"] - q["grid_size"] * q["block_size"])
     if not (gap > 0).any():
         return gap
@@ -115,12 +118,12 @@ def thread_surplus(q: Quantities) -> Floats:
     )
     slack = threads + grid * q["block_size"] + block * q["grid_size"]
     # A summary's means do not multiply when its launches differ in shape.
-    is_mixed = np.array([one.invocations > 1 and not one.grid for one in q.launches])
+    is_mixed = np.array([launch.invocations > 1 and not launch.grid for launch in q.launches])
     return np.asarray(np.where(is_mixed, math.nan, np.maximum(gap - slack, 0)))
 
 
 @quantity("flag")
 def is_communication(q: Quantities) -> Floats:
-    """Whether it is a kernel of NCCL or NVSHMEM, which use few blocks on purpose."""
+    """Say whether it is a kernel of NCCL or NVSHMEM, which use few blocks on purpose."""
     matches = {kernel: bool(COMMUNICATION.match(kernel)) for kernel in q.kernels}
     return np.array([matches.get(launch.kernel, False) for launch in q.launches], float)

@@ -27,19 +27,19 @@ def _is_chip_clock(metric: str) -> bool:
 
 @quantity("clock", CLOCKS[0])
 def fastest_chip_clock(q: Quantities) -> Read:
-    """The highest of the SM, L1 and L2 clocks."""
+    """Find the highest of the SM, L1 and L2 clocks."""
     return q.worst_of(_is_chip_clock)
 
 
 @quantity("clock")
 def fastest_memory_clock(q: Quantities) -> Read:
-    """The DRAM clock, at its highest."""
+    """Give the DRAM clock, at its highest."""
     return q.extreme([DRAM_CLOCK] if q.focus in (None, DRAM_CLOCK) else [], np.positive)
 
 
 @quantity("bandwidth")
 def highest_byte_rate(q: Quantities) -> Read:
-    """The highest bandwidth of any memory or cache."""
+    """Find the highest bandwidth of any memory or cache."""
     return q.worst_of(BYTE_RATE.fullmatch)
 
 
@@ -51,7 +51,7 @@ def _over_limit(q: Quantities) -> tuple[list[Read], Indexes]:
 
 @quantity("count", "launch__block_size")
 def nearest_cuda_limit(q: Quantities) -> Read:
-    """Of the values that CUDA limits, the one that is nearest its limit or furthest past it."""
+    """Find the value that is nearest to its CUDA limit, or furthest past it."""
     reads, worst = _over_limit(q)
     values, columns = zip(*reads, strict=True)
     return Read(np.choose(worst, values), np.choose(worst, columns))
@@ -59,13 +59,13 @@ def nearest_cuda_limit(q: Quantities) -> Read:
 
 @quantity("count")
 def cuda_limit(q: Quantities) -> Floats:
-    """That value's limit."""
+    """Give the limit on the value of `nearest_cuda_limit`."""
     return np.array(list(CUDA_LIMITS.values()), float)[_over_limit(q)[1]]
 
 
 @quantity("times", CYCLES[0], DURATION, CLOCKS[0])
 def cycles_off_by(q: Quantities) -> Floats:
-    """The factor between the printed cycles and duration x clock, less print rounding."""
+    """Compute the factor between the printed cycles and duration x clock, less print rounding."""
     printed = q.metric(*CYCLES[:3]), q.metric(*DURATIONS), q.metric(*CLOCKS)
     margins = [q.margin(name) for name in ("cycles", "duration", "sm_clock")]
     lows, highs = ([v + way * m for v, m in zip(printed, margins, strict=True)] for way in (-1, 1))
@@ -76,25 +76,25 @@ def cycles_off_by(q: Quantities) -> Floats:
 
 @quantity("flag")
 def quoted_is_timing(q: Quantities) -> Floats:
-    """True in a check, and where `verdict` is judging a time, a cycle count or a clock."""
+    """Say whether this is a check, or `verdict` is judging a time, a cycle count or a clock."""
     return q.constant(not q.focus or not kinds_of(q.focus).isdisjoint(("time", "cycles", "clock")))
 
 
 @quantity("flag")
 def quoted_is_dram(q: Quantities) -> Floats:
-    """True in a check, and where `verdict` is judging DRAM's traffic."""
+    """Say whether this is a check, or `verdict` is judging DRAM's traffic."""
     return q.constant(not q.focus or "dram" in kinds_of(q.focus))
 
 
 @quantity("clock")
 def least_sm_clock(q: Quantities) -> Floats:
-    """The lowest clock that the cycles and the duration allow, where no clock is printed."""
+    """Find the lowest clock that the cycles and the duration allow, where no clock is printed."""
     least = 1e9 * (q["cycles"] - q.margin("cycles")) / (q["duration"] + q.margin("duration"))
     return only_where(np.isnan(q.metric(*CLOCKS)) & (q["duration"] > 0), least)
 
 
 @quantity("bandwidth")
 def least_dram_bandwidth(q: Quantities) -> Floats:
-    """DRAM bandwidth, less what the rounding of the duration may have added to it."""
+    """Give DRAM bandwidth, less what the rounding of the duration may have added to it."""
     kept = first_known(q["duration"] / (q["duration"] + q.margin("duration")), 1)
     return np.asarray(q["dram_bandwidth"] * kept)

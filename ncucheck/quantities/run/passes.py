@@ -40,7 +40,7 @@ REPLAY_SENSITIVE: dict[str, Family] = {
 
 @quantity("count")
 def fractional_passes(q: Quantities) -> Read:
-    """A pass count that is no whole number, and so a mean over runs. A summary's may be one."""
+    """Read a pass count that is fractional, and so a mean over runs. Summaries are left out."""
     read = q.read(PASSES)
     return Read(only_where((read.values % 1 > 0) & (q.invocations == 1), read.values), read.columns)
 
@@ -58,14 +58,16 @@ def passes(q: Quantities) -> Read:
 
 @quantity("count", PASSES)
 def least_passes(q: Quantities) -> Floats:
-    """The passes; or where the file has no count, as many as its metrics need, if that is over 1.
+    """Give the pass count, or else the passes that the file's metrics need, if that is over 1.
 
     A file may show only some of what was collected, so its metrics never prove a single pass.
     """
     if is_complete(q["passes"]):
         return q["passes"]
     least, ccs = q.constant(0), np.nan_to_num(q["cc"])
-    for recipe in (one for one in RECIPES if all(map(q.has_any, one.metrics))):
+    for recipe in RECIPES:
+        if not all(map(q.has_any, recipe.metrics)):
+            continue
         needed = {cc: min(Schedule.of(cc).passes(recipe), default=0) for cc in set(ccs.tolist())}
         if (most := max(needed.values())) > 1:
             is_there = np.all([known(q.metric(metric)) for metric in recipe.metrics], axis=0)
@@ -76,17 +78,17 @@ def least_passes(q: Quantities) -> Floats:
 
 @quantity("text")
 def replay_sensitive(q: Quantities) -> Values:
-    """Those of the launch's values that are ratios of counters from different passes, in words."""
+    """Name the launch's metrics that are ratios of counters from different passes."""
     names = np.full(q.count, "", object)
     for words, family in REPLAY_SENSITIVE.items():
         columns = [q.profile.columns[metric] for metric in q.family(family)]
         has = (q.profile.cells.states[:, columns] == State.NUMBER).any(axis=1)
         names[has] += f", {words}"
-    in_words = {text: listed(text.split(", ")[1:], "or") for text in set(names.tolist())}
-    return np.array([in_words[text] for text in names.tolist()])
+    phrases = {text: listed(text.split(", ")[1:], "or") for text in set(names.tolist())}
+    return np.array([phrases[text] for text in names.tolist()])
 
 
 @quantity("flag")
 def has_l2_rate(q: Quantities) -> Floats:
-    """Whether any L2 hit rate was collected."""
+    """Say whether any L2 hit rate was collected."""
     return np.array(["L2" in names for names in q["replay_sensitive"].tolist()], float)

@@ -28,19 +28,19 @@ from_metrics(
 
 @quantity("percent", ACHIEVED_OCCUPANCY)
 def achieved_occupancy(q: Quantities) -> Read:
-    """Active warps as a share of the most that an SM can hold."""
+    """Read active warps as a share of the most that an SM can hold."""
     return q.worst_of(OCCUPANCY.match)
 
 
 @quantity("percent", ACHIEVED_OCCUPANCY)
 def lowest_occupancy(q: Quantities) -> Read:
-    """The lowest figure for the achieved occupancy, a summary's minimum included."""
+    """Find the lowest achieved occupancy, a summary's minimum included."""
     return q.worst_of(OCCUPANCY.match, np.negative)
 
 
 @quantity("count", ACHIEVED_OCCUPANCY, "sm__maximum_warps_per_active_cycle_pct")
 def occupancy_surplus(q: Quantities) -> Floats:
-    """Points by which the achieved occupancy is over the theoretical, less print rounding."""
+    """Compute the points by which achieved occupancy exceeds theoretical, less print rounding."""
     limit = q.extreme(["sm__maximum_warps_per_active_cycle_pct"], np.positive).values
     rounding = q.margin("achieved_occupancy") + q.margin("theoretical_occupancy")
     return np.asarray(q["achieved_occupancy"] - limit - rounding)
@@ -56,25 +56,25 @@ def _throughput(q: Quantities, of_active: bool) -> Read:
 
 @quantity("percent", SM_THROUGHPUT, MEMORY_THROUGHPUT)
 def elapsed_throughput(q: Quantities) -> Read:
-    """The highest Speed Of Light percentage that is taken over elapsed cycles."""
+    """Find the highest Speed Of Light percentage that is taken over elapsed cycles."""
     return _throughput(q, of_active=False)
 
 
 @quantity("percent", "l1tex__throughput.avg.pct_of_peak_sustained_active")
 def active_throughput(q: Quantities) -> Read:
-    """The highest Speed Of Light percentage that is taken over active cycles."""
+    """Find the highest Speed Of Light percentage that is taken over active cycles."""
     return _throughput(q, of_active=True)
 
 
 @quantity("percent", SM_THROUGHPUT, MEMORY_THROUGHPUT)
 def lowest_throughput(q: Quantities) -> Read:
-    """The lowest Speed Of Light percentage."""
+    """Find the lowest Speed Of Light percentage."""
     return q.worst_of(SPEED_OF_LIGHT.match, np.negative)
 
 
 @quantity("count")
 def quoted_value(q: Quantities) -> Read:
-    """The metric that `ncucheck verdict` is judging, at its lowest; missing in a check."""
+    """Give the metric that `ncucheck verdict` is judging, at its lowest; missing in a check."""
     return q.extreme([q.focus] if q.focus else [], np.negative)
 
 
@@ -85,13 +85,13 @@ def _is_other_counter(metric: str) -> bool:
 
 @quantity("count", "gpu__time_duration.sum")
 def lowest_vital_counter(q: Quantities) -> Read:
-    """The lowest time, cycle count, launch size or count of DRAM bytes."""
+    """Find the lowest time, cycle count, launch size or count of DRAM bytes."""
     return q.worst_of(VITAL_COUNTER.fullmatch, np.negative)
 
 
 @quantity("count")
 def lowest_other_counter(q: Quantities) -> Read:
-    """The lowest of the other counts, among those that are negative somewhere in the file."""
+    """Find the lowest of the other counts, among those that are negative somewhere in the file."""
     negative = np.flatnonzero(np.fmin.reduce(q.profile.cells.values, axis=0) < 0).tolist()
     metrics = {q.metric_at[column] for column in negative} - q.profile.texts.keys()
     counters = (m for m in sorted(metrics) if _is_other_counter(m) and q.focus in (None, m))

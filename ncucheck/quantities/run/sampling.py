@@ -19,11 +19,11 @@ def _is_sampled(metric: str) -> bool:
 
 @quantity("flag")
 def was_sampled(q: Quantities) -> Floats:
-    """Whether the file holds results of PC or PM sampling."""
+    """Say whether the file holds results of PC or PM sampling."""
     return q.constant(bool(q.family(_is_sampled)))
 
 
 @quantity("count", "the samplers' own counts of dropped data (the raw page has them)")
 def dropped_data(q: Quantities) -> Read:
-    """The most samples or bytes that a sampler dropped."""
+    """Find the most samples or bytes that a sampler dropped."""
     return q.extreme(DROPPED, np.positive)

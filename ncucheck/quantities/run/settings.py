@@ -13,9 +13,12 @@ BACKED_UP = [f"profiler__replayer_bytes_mem_backed_up.{rollup}" for rollup in ("
 def clock_control(q: Quantities) -> Values:
     """One of "base", "boost", "force-boost" and "none", or "locked" if only that is recorded."""
     # Where ncu warns that the frequencies were not fixed, no lock held, whatever was asked for.
-    settings = (launch.settings for launch in q.launches)
+    per_launch = (launch.settings for launch in q.launches)
     return np.array(
-        ["none" if one.unfixed_frequencies else one.clock_control or "" for one in settings]
+        [
+            "none" if settings.unfixed_frequencies else settings.clock_control or ""
+            for settings in per_launch
+        ]
     )
 
 
@@ -36,18 +39,18 @@ def replay_mode(q: Quantities) -> Values:
 
 @quantity("text", "ncu's version (a report records it)")
 def ncu_version(q: Quantities) -> Values:
-    """As recorded, such as 2025.3.1."""
+    """Give ncu's version as recorded, such as 2025.3.1."""
     return np.array([launch.settings.ncu_version or "" for launch in q.launches])
 
 
 @quantity("text", "ncu's log")
 def logged_error(q: Quantities) -> Values:
-    """ncu's first ==ERROR== line in the run."""
+    """Give ncu's first ==ERROR== line in the run."""
     return np.array([launch.settings.logged_error or "" for launch in q.launches])
 
 
 def _lock_failed(settings: Settings) -> bool | None:
-    """By a report's clock status, or else by the console's warning under a command that locks."""
+    """Say whether the clock lock failed, by a report's status or else by the console's warning."""
     if settings.lock_failed is not None or settings.clock_control is None:
         return settings.lock_failed
     if settings.clock_control == "none":
@@ -57,23 +60,23 @@ def _lock_failed(settings: Settings) -> bool | None:
 
 @quantity("flag", "the clock status (a report records it)")
 def lock_failed(q: Quantities) -> Floats:
-    """Whether ncu asked for a clock lock and the launch ran without it."""
+    """Say whether ncu asked for a clock lock and the launch ran without it."""
     return np.array([_lock_failed(launch.settings) for launch in q.launches], float)
 
 
 @quantity("flag")
 def is_merged(q: Quantities) -> Floats:
-    """Whether NVIDIA's merge tool wrote the report."""
+    """Say whether NVIDIA's merge tool wrote the report."""
     return np.array([launch.settings.is_merged for launch in q.launches], float)
 
 
 @quantity("flag")
 def may_lock_clock(q: Quantities) -> Floats:
-    """False on a MIG slice, which shares its clock with the rest of the GPU."""
+    """Say whether ncu can lock the clock. A MIG slice shares it with the rest of the GPU."""
     return np.asarray(q["is_mig_slice"] != 1, float)
 
 
 @quantity("flag")
 def ran_unlocked(q: Quantities) -> Floats:
-    """Whether the file shows that ncu did not hold the clock."""
+    """Say whether the file shows that ncu did not hold the clock."""
     return np.asarray(q["clock_control"] == "none", float)

@@ -16,14 +16,14 @@ PASSES_APART = 1.5
 
 @quantity("count", ACTIVE_MOST)
 def longest_pass_cycles(q: Quantities) -> Floats:
-    """The most cycles that the launch is seen to take in any pass."""
+    """Find the most cycles that the launch is seen to take in any pass."""
     counts = (q.metric(name) for name in (ACTIVE_MOST, "sm__cycles_active.avg", SM_ELAPSED))
     return only_where(q.invocations == 1, np.fmax.reduce(list(counts)))
 
 
 @quantity("count", INSTRUCTIONS)
 def most_instructions(q: Quantities) -> Floats:
-    """The instruction count, or else the most that SM throughput allows."""
+    """Give the instruction count, or else the most that SM throughput allows."""
     share = (q["sm_throughput"] + q.margin("sm_throughput")) / 100
     by_throughput = np.ceil(share * q["cycles"] * q["sm_count"] * ISSUES_PER_CYCLE)
     return first_known(q["instructions"], only_where(share > 0, by_throughput))
@@ -31,7 +31,7 @@ def most_instructions(q: Quantities) -> Floats:
 
 @quantity("count", INSTRUCTIONS)
 def most_cycles_needed(q: Quantities) -> Floats:
-    """The cycles that its instructions could take one after another, moving a byte a cycle."""
+    """Bound the cycles needed if the instructions ran one at a time, moving a byte a cycle."""
     # From cc 9.0, one bulk copy can move a great deal.
     moved = first_known(q["kernel_moved_bytes"], q["dram_moved_bytes"] * (q["cc"] >= 9), 0)
     return np.asarray(LAUNCH_CYCLES + INSTRUCTION_CYCLES * q["most_instructions"] + moved)
@@ -39,14 +39,14 @@ def most_cycles_needed(q: Quantities) -> Floats:
 
 @quantity("flag", ACTIVE_MOST)
 def stalled_in_a_pass(q: Quantities) -> Floats:
-    """Whether another pass took far longer than the one that gave the duration."""
+    """Say whether another pass took far longer than the one that gave the duration."""
     longest = q["longest_pass_cycles"]
     return flag(longest > PASSES_APART * q["cycles"] + LAUNCH_CYCLES, known(longest + q["cycles"]))
 
 
 @quantity("flag", INSTRUCTIONS)
 def has_stalled(q: Quantities) -> Floats:
-    """Whether the launch stalled in any pass."""
+    """Say whether the launch stalled in any pass."""
     waited = q["cycles"] > q["most_cycles_needed"]
     return flag(
         waited | (q["stalled_in_a_pass"] == 1), known(q["cycles"] + q["most_cycles_needed"])

@@ -14,37 +14,37 @@ MODE_NEEDS = "the clock control mode (a report records it only if --clock-contro
 
 @quantity("text")
 def expected_gpu(q: Quantities) -> Values:
-    """As stated."""
+    """Give the GPU that the user expects."""
     return np.full(q.count, q.expected.gpu or "")
 
 
 @quantity("text")
 def expected_clock_control(q: Quantities) -> Values:
-    """As stated."""
+    """Give the clock control mode that the user expects."""
     return np.full(q.count, q.expected.clock_control or "")
 
 
 @quantity("text")
 def expected_cache_control(q: Quantities) -> Values:
-    """As stated."""
+    """Give the cache control mode that the user expects."""
     return np.full(q.count, q.expected.cache_control or "")
 
 
 @quantity("text")
 def expected_replay_mode(q: Quantities) -> Values:
-    """As stated."""
+    """Give the replay mode that the user expects."""
     return np.full(q.count, q.expected.replay_mode or "")
 
 
 @quantity("count")
 def expected_sm_count(q: Quantities) -> Floats:
-    """As stated."""
+    """Give the SM count that the user expects."""
     return q.constant(q.expected.sm_count)
 
 
 @quantity("clock")
 def expected_clock(q: Quantities) -> Floats:
-    """As stated, in Hz."""
+    """Give the SM clock that the user expects, in Hz."""
     return q.constant(q.expected.clock_mhz and 1e6 * q.expected.clock_mhz)
 
 
@@ -58,7 +58,7 @@ def modes_differ(first: Values, second: Values) -> Floats:
 
 @quantity("flag", MODE_NEEDS)
 def clock_control_unexpected(q: Quantities) -> Floats:
-    """Whether the clock mode is another than the stated one."""
+    """Say whether the clock mode differs from the expected one."""
     actual, expected = q["clock_control"], q["expected_clock_control"]
     differ = modes_differ(actual, expected)
     unconfirmed = (actual == "locked") & (expected != "locked") & (differ == 0)
@@ -67,7 +67,7 @@ def clock_control_unexpected(q: Quantities) -> Floats:
 
 @quantity("flag", NAME)
 def gpu_unexpected(q: Quantities) -> Floats:
-    """Whether the GPU is another than the stated one. With no name, its architecture may tell."""
+    """Say whether the GPU differs from the expected one, by name or else by architecture."""
     wanted = q.expected.gpu or ""
     listed = search_gpus(wanted)
     names = q["gpu"].tolist()
