@@ -73,6 +73,6 @@ def find_rule(rules: dict[str, Rule], rule_id: str) -> Rule:
 
 
 def rules_reading(quantity: str) -> list[str]:
-    """The ids of the built-in rules whose conditions depend on a quantity."""
+    """List the ids of the built-in rules whose conditions depend on a quantity."""
     rules = builtin_rules().values()
     return [rule.id for rule in rules if any(quantity in inputs for inputs in rule.level_inputs)]

@@ -43,9 +43,9 @@ class Scope:
         return values
 
     def input_name(self, name: str) -> str | None:
-        """The quantity or metric that a name stands for; None for a rule's own."""
-        is_own = name in self.rule.thresholds or name in self.rule.lets
-        return None if is_own else self.rule.metrics.get(name, name)
+        """Find the quantity or metric that a name stands for; None for a threshold or a `let`."""
+        is_local = name in self.rule.thresholds or name in self.rule.lets
+        return None if is_local else self.rule.metrics.get(name, name)
 
     def unit(self, name: str) -> str:
         quantity = QUANTITIES.get(self.input_name(name) or "")
@@ -70,7 +70,7 @@ class Outcome:
         return int(np.count_nonzero(self.results == result))
 
     def missing(self) -> list[str]:
-        """What the first unchecked launch lacks."""
+        """List the inputs that the first unchecked launch lacks."""
         row = int(np.argmax(self.results == UNCHECKED))
         q, rule = self.scope.quantities, self.rule
         lacking: dict[str, None] = {}
@@ -92,7 +92,7 @@ class Outcome:
 
 
 def at(values: Any, row: int) -> Any:
-    """One launch's entry, whether the expression gave an array or a constant."""
+    """Get one launch's entry, whether the expression gave an array or a constant."""
     return values[row] if getattr(values, "ndim", 0) else values
 
 

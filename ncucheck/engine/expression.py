@@ -117,9 +117,10 @@ class _Compiler:
             case ast.Call(func=ast.Name(id=name), keywords=[]) if name in FUNCTIONS:
                 count, function = FUNCTIONS[name]
                 if len(node.args) != count:
-                    raise UserError(f"{name}() takes {count} argument{'s' * (count > 1)}")
+                    noun = "arguments" if count > 1 else "argument"
+                    raise UserError(f"{name}() takes {count} {noun}")
                 arguments = [self._typed(argument, NUMBER) for argument in node.args]
-                return NUMBER, lambda lookup: function(*(one(lookup) for one in arguments))
+                return NUMBER, lambda lookup: function(*(arg(lookup) for arg in arguments))
         raise UserError(f"{ast.unparse(node)[:60]!r} is not part of the rule language")
 
     def _comparison(self, op: ast.cmpop, first: ast.expr, second: ast.expr) -> Evaluate:

@@ -14,7 +14,7 @@ from ncucheck.quantities.core import quietly
 
 
 def ranked(outcome: Outcome) -> list[int]:
-    """The launches that fired, worst first."""
+    """List the launches that fired, worst first."""
     keys = []
     for index in set(outcome.results[outcome.fired].tolist()):
         level, rows = outcome.rule.levels[index], (outcome.results == index).nonzero()[0]

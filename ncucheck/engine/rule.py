@@ -22,7 +22,7 @@ class Level:
     evidence: tuple[str, ...]
     worst: Expression | None
     per_file: bool
-    # The severity as the rule's file has it. A config changes only how hard the gate treats it.
+    # The severity as the rule's file has it. A config changes only whether it fails the check.
     written_severity: str
     remedy: Template
     stops_comparison: bool  # no speed-up is given unless the finding is ignored or suppressed
@@ -69,7 +69,7 @@ class Rule:
     examples: tuple[dict[str, Any], ...] = ()
 
     def inputs_of(self, names: tuple[str, ...]) -> list[str]:
-        """The quantities and metrics behind some names, through any `let`."""
+        """List the quantities and metrics behind some names, through any `let`."""
         found: dict[str, None] = {}
         pending, seen = list(names), set(self.thresholds)
         while pending:
@@ -92,7 +92,7 @@ class Rule:
 
 
 def needs_of(name: str) -> tuple[str, ...]:
-    """What must be in a file for a quantity or a plain metric to have a value."""
+    """List what must be in a file for a quantity or a plain metric to have a value."""
     return QUANTITIES[name].needs if name in QUANTITIES else (name,)
 
 
@@ -130,10 +130,12 @@ def _compile(data: dict[str, Any], family: str, is_builtin: bool) -> Rule:
         if is_builtin or quantity.is_public
     }
     # A rule's own names hide quantities, so a new quantity never breaks an existing rule.
-    own_names = [name for table in ("thresholds", "metrics", "let") for name in data.get(table, {})]
-    if len(set(own_names)) != len(own_names):
+    local_names = [
+        name for table in ("thresholds", "metrics", "let") for name in data.get(table, {})
+    ]
+    if len(set(local_names)) != len(local_names):
         raise UserError("a name is defined twice among thresholds, metrics and let")
-    for name in own_names:
+    for name in local_names:
         types.pop(name, None)
     types.update(dict.fromkeys([*data.get("thresholds", {}), *data.get("metrics", {})], NUMBER))
     lets = {}

@@ -1,4 +1,4 @@
-"""A rule's names at one launch, as values and as words."""
+"""A rule's names at one launch, as values and as text."""
 
 import math
 
@@ -49,7 +49,7 @@ class LaunchView:
         return show(value, style[1:] or self._scope.unit(name))
 
     def evidence(self, names: tuple[str, ...]) -> dict[str, float | str]:
-        """Values under their metric's name where they were read, or else their own."""
+        """Collect the values of some names, keyed by metric if they were read from the file."""
         found: dict[str, float | str] = {}
         for name in names:
             value, column = self.value(name), self._column(name)
@@ -62,7 +62,7 @@ class LaunchView:
         return found
 
     def extreme_note(self, names: tuple[str, ...]) -> str:
-        """A summary's minimum or maximum must not pass for the kernel's usual value."""
+        """Add a note if the value is a summary's minimum or maximum, and not the mean."""
         profile, column = self._q.profile, self._column(names[0]) if names else None
         metric = "" if column is None else self._q.metric_at[column]
         for word, columns in (("minimum", profile.minima), ("maximum", profile.maxima)):
