@@ -14,7 +14,7 @@ from ncucheck.nsight.kernel_names import any_kernel_matches
 
 @dataclass(frozen=True, eq=False)
 class Suppression:
-    """Findings that a team has chosen to silence. What is None matches anything."""
+    """Findings that a team has chosen to silence. A field that is None matches anything."""
 
     reason: str
     rule: str | None = None
@@ -62,7 +62,7 @@ class Config:
     path: Path | None = None  # the file that this was read from
 
     def active_rules(self) -> list[Rule]:
-        """A required rule runs even if it is not selected."""
+        """List the rules to run. A required rule runs even if it is not selected."""
         for rule_id in (*self.select, *self.ignore, *self.require):
             find_rule(self.rules, rule_id)
         wanted = (set(self.select or self.rules) - set(self.ignore)) | set(self.require)

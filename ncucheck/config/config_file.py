@@ -30,7 +30,7 @@ PLAIN_KEYS = {
 
 
 def _has_our_table(project: Path) -> bool:
-    """Look into a pyproject.toml without failing, since another tool's faults are not ours."""
+    """Say whether a pyproject.toml has [tool.ncucheck], even if the file is not valid TOML."""
     text = project.read_text(encoding="utf-8-sig", errors="replace")
     try:
         tools = tomllib.loads(text).get("tool") if "ncucheck" in text else None
@@ -69,7 +69,7 @@ def expectations_from(expect: dict[str, Any], claims: list[dict[str, Any]]) -> E
 
 
 def _with_slashes(value: Any, key: str = "") -> Any:
-    """Turn the backslashes in paths, so that a config from Windows means the same everywhere."""
+    """Replace backslashes in paths, so that a config from Windows means the same everywhere."""
     if isinstance(value, dict):
         return {name: _with_slashes(item, name) for name, item in value.items()}
     if isinstance(value, list):

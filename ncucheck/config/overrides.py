@@ -22,7 +22,7 @@ Claims = float | Names | Mapping[str, float]
 
 
 class Overrides(TypedDict, total=False):
-    """Each is named after its flag. None leaves the config's value."""
+    """The overrides, each named after its flag. None keeps the config's value."""
 
     decimal: str | None
     time_unit: str | None
@@ -38,7 +38,7 @@ def as_list(names: Names | None) -> list[str]:
 
 
 def comma_separated(names: Names | None) -> list[str]:
-    """Split at commas, but for the one in a label such as "L2 Hit Rate, own reads"."""
+    """Split at commas, except the one in a label such as "L2 Hit Rate, own reads"."""
     parts = (part for name in as_list(names) for part in re.split(r",(?! own )", name))
     return [part.strip() for part in parts if part.strip()]
 
@@ -77,7 +77,8 @@ def _claims(name: str, given: Claims | None) -> list[Claim]:
     if isinstance(given, Mapping):
         given = [f"{kernel}={number}" for kernel, number in given.items()]
     claims = []
-    for text in [str(given)] if isinstance(given, int | float) else as_list(given):
+    texts = [str(given)] if isinstance(given, int | float) else as_list(given)
+    for text in texts:
         kernel, _, number = text.rpartition("=")
         try:
             value = float(number)
