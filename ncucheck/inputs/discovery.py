@@ -115,7 +115,7 @@ class _Walker:
             if RECORD_NAME in names:
                 contents = contents_of(_below(parent, RECORD_NAME))
                 yield from measured_files(parent, contents)
-                names = sorted(set(names) - contents.own_files - {RECORD_NAME})
+                names = sorted(set(names) - contents.recorded_files - {RECORD_NAME})
             for path in (_below(parent, name) for name in names):
                 if reason := why_passed_over(path):
                     self.others[path] = reason
@@ -139,7 +139,7 @@ class _Walker:
         return sorted(set(self._matches(Path(given).parts))) or [given]
 
     def _matches(self, parts: tuple[str, ...]) -> Iterator[str]:
-        """glob's own `**` follows links, round and round."""
+        """Yield the paths that match a pattern. Unlike glob's, this `**` follows no links."""
         star = parts.index("**") if "**" in parts else len(parts)
         heads = glob.glob(str(Path(*parts[:star])))  # noqa: PTH207
         if star == len(parts):
@@ -158,7 +158,7 @@ def _place(path: str) -> Path:
 
 
 def _numbered(profile: Profile, taken: Counter[str]) -> Candidate:
-    """Tell apart the profiles of one path, which a script may write and load again and again."""
+    """Number the profiles that share a path, as when a script writes and loads it repeatedly."""
     taken[profile.path] += 1
     if taken[profile.path] > 1:
         profile = replace(profile, path=f"{profile.path} ({taken[profile.path]})")
@@ -202,8 +202,8 @@ def survey(sources: Sequence[str | Profile], config: Config, filters_named: bool
 
     wanted = {place: candidate for place, candidate in found.items() if is_wanted(candidate)}
     named = {
-        given: [wanted[place] for place in its_places if place in wanted]
-        for given, its_places in places.items()
+        given: [wanted[place] for place in given_places if place in wanted]
+        for given, given_places in places.items()
     }
     taken = Counter(candidate.path for candidate in wanted.values())
     candidates: list[Candidate] = []
@@ -218,6 +218,6 @@ def survey(sources: Sequence[str | Profile], config: Config, filters_named: bool
             if _place(path) not in found
         ]
         + [PassedOver(link, LINKED_FOLDER) for link in walker.unfollowed_links()],
-        {given: [candidate.path for candidate in its] for given, its in named.items()},
+        {given: [candidate.path for candidate in matches] for given, matches in named.items()},
         [given for given in named if given != "-" and os.path.isdir(given)],
     )

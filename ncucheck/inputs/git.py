@@ -162,7 +162,7 @@ def _candidates(commit: Commit, ref: str, folder: Path, pattern: list[str]) -> d
             found[name] = Candidate(f"{ref}:{work_path}", is_from_folder=not is_named)
     for record in records:
         contents = contents_of(str(folder / record), commit.text(str(record)))
-        for name in contents.own_files:
+        for name in contents.recorded_files:
             found.pop(str(record.with_name(name)), None)
         for candidate in measured_files(str(folder / record.parent), contents):
             name = str(record.with_name(Path(candidate.path).name))
@@ -186,12 +186,17 @@ def read_against(
     earlier = Inputs([x.profile for x in inputs if x.profile], [x.file for x in inputs], [], None)
     # What the commit has and the work tree lacks is a file with no partner, not a mistyped path.
     later = read_all(paths, config, progress)
-    had = {given for given in paths if any(not x.file.skipped for x in under[given])}
+    in_commit = {given for given in paths if any(not x.file.skipped for x in under[given])}
     files = [
         file
         for file in later.files
-        if file.path not in had or (os.path.lexists(file.path) and not os.path.isdir(file.path))
+        if file.path not in in_commit
+        or (os.path.lexists(file.path) and not os.path.isdir(file.path))
     ]
-    if not had and later.profiles and all(_is_ignored(profile.path) for profile in later.profiles):
+    if (
+        not in_commit
+        and later.profiles
+        and all(_is_ignored(profile.path) for profile in later.profiles)
+    ):
         raise UserError(f"--against {ref}: git ignores these profiles, so no commit has them")
     return earlier, replace(later, files=files)

@@ -14,7 +14,7 @@ class Contents(NamedTuple):
     """What a record says of the files beside it, each by its name."""
 
     reports: dict[str, Membership]  # empty if there is an error
-    own_files: set[str]  # the reports, the logs and the program's output
+    recorded_files: set[str]  # the reports, the logs and the program's output
     error: InputError | None = None
 
 
@@ -50,13 +50,13 @@ def contents_of(path: str, text: str | None = None) -> Contents:
     except UserError as error:
         cause = str(error).removeprefix(str(record_path)).lstrip(": ")
         return Contents({}, set(), InputError(cause, code=error.code))
-    own_files = {name for run in record.runs for name in (run.report, run.log, run.output)}
+    recorded_files = {name for run in record.runs for name in (run.report, run.log, run.output)}
     counted = [run for run in record.runs if not run.error]
     if cause := _why_not_whole(record, counted) or "":
-        return Contents({}, own_files, InputError(cause, code=ErrorCode.RUN_FAILED))
+        return Contents({}, recorded_files, InputError(cause, code=ErrorCode.RUN_FAILED))
     folder = str(record_path.parent)
     reports = {
         run.report: Membership(folder, run.run, run.part, tuple(record.metrics))
         for run in sorted(counted, key=lambda run: (run.part, run.run))
     }
-    return Contents(reports, own_files)
+    return Contents(reports, recorded_files)

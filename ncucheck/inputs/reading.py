@@ -13,12 +13,12 @@ from ncucheck.model.files import FileResult, Inputs
 from ncucheck.model.profile import Profile
 from ncucheck.readers import CutOff, Progress, read_profile
 
-# Given the paths that are about to be read, what to tell as their bytes come in.
+# Given the paths that are about to be read, returns the callback for their progress.
 Tracker = Callable[[Sequence[str]], Progress | None]
 
 
 class Input(NamedTuple):
-    """One file. A cut-off one has both an error and a profile, of its whole rows."""
+    """One file. If it is cut off, it has both an error and a profile of its complete rows."""
 
     file: FileResult
     profile: Profile | None = None
