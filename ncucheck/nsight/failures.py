@@ -63,7 +63,7 @@ CAUSES = {
 
 
 def known_failure(messages: Sequence[str]) -> tuple[str, int] | None:
-    """Give the mark of the failure that some messages show, and the index of its message."""
+    """Find a known failure in ncu's messages. Return its key in CAUSES and the message's index."""
     for mark in CAUSES:
         for index, message in enumerate(messages):
             if mark.lower() in message.lower():

@@ -44,7 +44,7 @@ def name_words(name: str) -> frozenset[str]:
 
 
 def name_matches(wanted: str, name: str) -> bool:
-    """Whole words only, so that A10 is not an A100 or an A10G."""
+    """Say whether a GPU's name has all the wanted words. A10 matches neither A100 nor A10G."""
     words = name_words(name)
     unnumbered = {re.sub(r"(?<=sxm)[0-9]", "", word) for word in words}
     return bool(name_words(wanted)) and name_words(wanted) <= words | unnumbered
@@ -52,16 +52,16 @@ def name_matches(wanted: str, name: str) -> bool:
 
 @cache
 def gpus() -> list[Gpu]:
-    figures = [field.name for field in fields(Gpu)][2:]
+    columns = [field.name for field in fields(Gpu)][2:]
     return [
-        Gpu(row["name"], row["alias"], *(_number(row[figure]) for figure in figures))
+        Gpu(row["name"], row["alias"], *(_number(row[column]) for column in columns))
         for row in read_table("gpus.csv")
     ]
 
 
 @cache
 def gpu_named(name: str) -> Gpu | None:
-    """The GPU with exactly this name: a laptop or Ti part must not pass for its namesake."""
+    """Find the GPU with exactly this name, so that a laptop or Ti model is not confused with it."""
     words = name_words(name)
     exact = (gpu for gpu in gpus() if words in (name_words(gpu.name), name_words(gpu.alias)))
     return next(exact, None) if words else None
@@ -89,7 +89,7 @@ def find_gpu(query: str) -> Gpu:
 
 
 def gpu_title(name: str, cc: float, sm_count: float) -> str:
-    """Its name, or else what is known of it; "" where nothing is."""
+    """Describe a GPU by its name, or else by its cc and SM count; "" if none is known."""
     facts = [f"cc {cc:.1f}"] if cc > 0 else []
     facts += [f"{sm_count:.0f} SMs"] if sm_count > 0 else []
     return name or (f"a GPU with {' and '.join(facts)}" if facts else "")
@@ -101,7 +101,7 @@ def architectures() -> list[dict[str, str]]:
 
 
 def listed_rate(rate: str, cc: float, gpu_name: str = "") -> float:
-    """FMAs at a precision, or FLOPs for `tensor_limit`, per SM per clock; nan if not known."""
+    """Look up FMAs per SM per clock (FLOPs for `tensor_limit`); nan if not known."""
     for row in architectures():
         if float(row["cc"]) == cc and (not row["model"] or name_matches(row["model"], gpu_name)):
             return _number(row[rate])
@@ -109,7 +109,7 @@ def listed_rate(rate: str, cc: float, gpu_name: str = "") -> float:
 
 
 def peak_rate(sm_count: Rate, per_sm_per_clock: Rate, clock: Rate | float) -> Rate:
-    """Operations in the clock's unit of time. Every peak in ncucheck is this product."""
+    """Compute peak operations in the clock's unit of time. Every peak in ncucheck uses this."""
     peak: Rate = sm_count * per_sm_per_clock * clock
     return peak
 

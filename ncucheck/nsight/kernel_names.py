@@ -25,7 +25,7 @@ MOST_PIECES = 3
 
 @lru_cache(maxsize=1 << 15)
 def function_name(kernel: str) -> str:
-    """The name without return type, scope, template or parameters, as `ncu -k` wants it."""
+    """Strip the return type, scope, template and parameters, as `ncu -k` wants the name."""
     name = kernel[:20_000]
     for _ in range(64):
         name, removed = INNERMOST_GROUP.subn("", name)
@@ -37,7 +37,7 @@ def function_name(kernel: str) -> str:
 
 @lru_cache(maxsize=1 << 15)
 def plain_spelling(kernel: str) -> str:
-    """The name without the scopes and casts that ncu stores in a report and may not print."""
+    """Strip the scopes and casts that ncu stores in a report and may not print."""
     return "".join(CAST.sub("", SCOPE.sub("", kernel)).split())
 
 
@@ -59,7 +59,11 @@ def with_types_only(kernel: str) -> str:
     _, _, arguments = plain_spelling(kernel).partition(f"{name}<")
     depth = 1
     for end, letter in enumerate(arguments):
-        if (depth := depth + (letter == "<") - (letter == ">")) == 0:
+        if letter == "<":
+            depth += 1
+        elif letter == ">":
+            depth -= 1
+        if depth == 0:
             arguments = arguments[:end]
             break
     return f"{name}<{CONSTANT.sub('', arguments)}>"
@@ -78,7 +82,7 @@ def short_kernel(kernel: str) -> str:
 
 @lru_cache(maxsize=1 << 15)
 def _pieces(kernel: str) -> list[str]:
-    """The words and innermost template arguments of a name, in its own order."""
+    """List the words and innermost template arguments of a name, in order."""
     name = CAST.sub("", kernel[:20_000])
     return list(dict.fromkeys([*WORD.findall(name), *ARGUMENTS.findall(name)]))
 
@@ -89,7 +93,7 @@ def _stem(kernel: str) -> str:
 
 
 def _tagged(kernel: str) -> str:
-    """For names that no few words tell apart. The tag depends on the kernel's own name alone."""
+    """Add a hash of the full name, for a kernel that a few words cannot tell from others."""
     return f"{short_kernel(kernel)} #{zlib.crc32(ascii(kernel).encode()):08x}"
 
 
@@ -99,10 +103,10 @@ def _with_pieces(kernel: str, pieces: Iterable[str]) -> str:
 
 
 def _told_apart(kernel: str, rivals: set[str], holders: dict[str, set[str]]) -> str:
-    """Name a kernel by the fewest pieces that none of its rivals has all of."""
+    """Name a kernel by the fewest pieces that no other kernel of that name has all of."""
     pieces, chosen = _pieces(kernel), []
     # Among pieces as rare as each other, a word says more than a list of arguments.
-    ranked = sorted(pieces, key=lambda one: (len(holders[one]), one[0] == "<", -len(one)))
+    ranked = sorted(pieces, key=lambda piece: (len(holders[piece]), piece[0] == "<", -len(piece)))
     for piece in ranked:
         left = rivals & holders[piece]
         if len(left) < len(rivals):
@@ -116,7 +120,7 @@ def _told_apart(kernel: str, rivals: set[str], holders: dict[str, set[str]]) -> 
 
 
 def distinct_names(kernels: Iterable[str]) -> dict[str, str]:
-    """Short names, which keep what tells them apart. Each works as a kernel pattern."""
+    """Shorten kernel names, keeping what tells them apart. Each works as a kernel pattern."""
     names = {kernel: short_kernel(kernel) for kernel in kernels}
     uses = Counter(names.values())
     # A function's bare name would pick its templates too.
@@ -129,8 +133,10 @@ def distinct_names(kernels: Iterable[str]) -> dict[str, str]:
         by_stem.setdefault(_stem(kernel), set()).add(kernel)
     for stem, rivals in by_stem.items():
         clashing = [kernel for kernel in rivals if uses[names[kernel]] > 1]
+        if not clashing:
+            continue
         holders: dict[str, set[str]] = {}
-        for kernel in rivals if clashing else ():
+        for kernel in rivals:
             for piece in _pieces(kernel):
                 holders.setdefault(piece, set()).add(kernel)
         for kernel in clashing:
@@ -144,7 +150,10 @@ def _as_wildcard(pattern: str) -> str:
 
 
 def kernel_matches(kernel: str, pattern: str) -> bool:
-    """By the whole name, the function's, any name that ncucheck prints, or a wildcard for one."""
+    """Say whether a pattern names a kernel.
+
+    It may be the full name, the function's, any name that ncucheck prints, or a wildcard.
+    """
     names = (kernel, function_name(kernel), short_kernel(kernel))
     if pattern in names or any(fnmatchcase(name, _as_wildcard(pattern)) for name in names):
         return True

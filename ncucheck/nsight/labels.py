@@ -65,7 +65,7 @@ def _sections() -> set[str]:
 
 @cache
 def label_of(metric: str) -> str:
-    """The label that current ncu versions print for a metric, or else the metric's name."""
+    """Find the label that current ncu versions print for a metric, or else the metric's name."""
     if metric in OUR_LABELS:
         return OUR_LABELS[metric]
     rows = (row for rows in _rows_by_label().values() for row in rows)
@@ -97,7 +97,7 @@ def _first_words() -> set[str]:
 
 
 def may_name_a_metric(line: str) -> bool:
-    """A quick test that spares most lines of other text a closer look."""
+    """Say quickly whether a line could name a metric, so that most other text is skipped."""
     lowered = line.lower()
     first = FIRST_WORD.match(lowered)
     return (
@@ -107,7 +107,7 @@ def may_name_a_metric(line: str) -> bool:
     )
 
 
-def is_ncu_figure(name: str, unit: str) -> bool:
+def is_ncu_metric(name: str, unit: str) -> bool:
     return is_known(name) or (unit.strip("()[]") == "%" and bool(HIT_RATE.search(name)))
 
 
@@ -139,7 +139,7 @@ def _fits(row: dict[str, str], unit: str, body: str, cc: float | None) -> bool:
 
 @lru_cache(maxsize=1 << 15)
 def metric_name(label: str, unit: str, section: str, body: str, cc: float | None) -> str:
-    """The metric behind a label; a label that does not settle it keeps its section as a prefix."""
+    """Find the metric behind a label. An unknown or ambiguous label is prefixed by its section."""
     label = label.strip()
     name = label.removesuffix(")").rpartition(" (")[2]  # --print-metric-name label-name
     if METRIC.fullmatch(name):
@@ -153,9 +153,9 @@ def metric_name(label: str, unit: str, section: str, body: str, cc: float | None
     elif family.startswith("gpu speed of light"):
         family = "gpu speed of light"
     rows = [row for row in _rows_by_label().get(key, []) if _fits(row, unit, body_key, cc)]
-    own = [row for row in rows if row["section"] == family]
-    if own or family in CLOSED_SECTIONS or (body and family in _sections()):
-        rows = own
+    in_section = [row for row in rows if row["section"] == family]
+    if in_section or family in CLOSED_SECTIONS or (body and family in _sections()):
+        rows = in_section
     if rows and rows[0]["metric"]:
         return rows[0]["metric"]
     return " / ".join(part.strip() for part in (section, body, label) if part.strip())

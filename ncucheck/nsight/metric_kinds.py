@@ -1,4 +1,4 @@
-"""What kind of figure a metric is, going by its name. Rules cast doubt on kinds."""
+"""The kinds of a metric, going by its name. A rule's `doubts` lists kinds."""
 
 import re
 from functools import lru_cache
@@ -53,7 +53,7 @@ def kinds_of(metric: str) -> frozenset[str]:
 
 
 def shares_of_peak(metric: str) -> list[str]:
-    """The metrics that give a DRAM bandwidth as a share of its peak; none for any other metric."""
+    """List the metrics that give a DRAM bandwidth as a share of peak; none for other metrics."""
     if "dram" not in kinds_of(metric) or not metric.endswith(".per_second"):
         return []
     counters = [metric.removesuffix(".per_second")]

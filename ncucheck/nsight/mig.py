@@ -7,5 +7,5 @@ from ncucheck.nsight.tables import read_table
 
 @cache
 def fewest_whole_sms() -> dict[float, float]:
-    """The SMs of the smallest whole GPU, for each compute capability that can be split."""
+    """Give the SM count of the smallest whole GPU, for each compute capability that has MIG."""
     return {float(row["cc"]): float(row["sm_count"]) for row in read_table("mig.csv")}

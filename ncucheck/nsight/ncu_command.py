@@ -16,7 +16,7 @@ SWITCHED_OFF = ("0", "off", "no", "false")
 
 @cache
 def known_options() -> dict[str, bool]:
-    """Each option's long name, and whether it takes a value."""
+    """Map each option's long name to whether it takes a value."""
     return {row["name"]: row["kind"] == "value" for row in read_table("options.csv")}
 
 
@@ -26,10 +26,10 @@ def short_options() -> dict[str, str]:
 
 
 def full_name(typed: str) -> str:
-    """ncu takes any start of a name that fits one option."""
+    """Expand an abbreviated option. ncu accepts any prefix that fits only one."""
     fits = [name for name in known_options() if name.startswith(typed)]
     shortest = min(fits, key=len, default=typed)
-    # Where the others only extend the shortest, the ncu that took this had no other yet.
+    # If the other matches only extend the shortest, they were added in a later ncu.
     return shortest if all(name.startswith(shortest) for name in fits) else typed
 
 
@@ -50,8 +50,10 @@ class NcuCommand:
     def parse(cls, text: str) -> "NcuCommand":
         words = [word.replace('"', "") for word in WORD.findall(text)]
         # The path of ncu itself can hold unquoted spaces.
-        own = (i for i, word in enumerate(words) if re.search(r"(ncu|cu-cli)(\.\w+)?$", word))
-        return cls.of(words[next(own, 0) + 1 :])
+        ncu_positions = (
+            i for i, word in enumerate(words) if re.search(r"(ncu|cu-cli)(\.\w+)?$", word)
+        )
+        return cls.of(words[next(ncu_positions, 0) + 1 :])
 
     @classmethod
     def of(cls, arguments: Sequence[str]) -> "NcuCommand":
@@ -75,8 +77,8 @@ class NcuCommand:
         else:
             name, value = short_options().get(word[:2], word[:2]), word[2:]
         # An option of a later ncu has a value unless another option, or the program alone, follows.
-        seems_to = bool(value) or (len(rest) > 1 and not rest[0].startswith("-"))
-        if known_options().get(name, seems_to):
+        seems_to_take_value = bool(value) or (len(rest) > 1 and not rest[0].startswith("-"))
+        if known_options().get(name, seems_to_take_value):
             self.options.append((name, value or (rest.pop(0) if rest else "")))
         else:
             self.options.append((name, None))

@@ -19,26 +19,26 @@ def scheduled_architectures() -> list[float]:
 
 @dataclass(frozen=True)
 class Schedule:
-    """What holds on every one of some architectures."""
+    """The pass counts that hold on all of some architectures."""
 
     ccs: tuple[float, ...]
 
     @classmethod
     def of(cls, *ccs: float) -> "Schedule":
-        """If a cc is missing or not in the table, what holds on all that are."""
+        """Make the schedule for some ccs, or for all in the table if one is unknown."""
         return cls(ccs if all(cc in _rows() for cc in ccs) else tuple(_rows()))
 
     def since(self, oldest: float) -> "Schedule":
         return Schedule(tuple(cc for cc in self.ccs if cc >= oldest))
 
     def having(self, recipes: Iterable[Recipe]) -> "Schedule":
-        """Narrowed to the architectures that have these recipes' metrics, if any has."""
+        """Keep the architectures that have these recipes' metrics, or all if none does."""
         names = [recipe.name for recipe in recipes]
         ccs = tuple(cc for cc in self.ccs if all(_rows()[cc][name] for name in names))
         return Schedule(ccs or self.ccs)
 
     def passes(self, recipe: Recipe) -> list[int]:
-        """On each architecture that has the recipe's metrics."""
+        """List a recipe's pass count on each architecture that has its metrics."""
         return [int(count) for cc in self.ccs if (count := _rows()[cc][recipe.name])]
 
     def is_one_pass(self, recipes: Iterable[Recipe]) -> bool:
@@ -49,11 +49,11 @@ class Schedule:
         )
 
     def l2_rates(self) -> list[Recipe]:
-        """The ways to the kernel's own L2 hit rate that take one pass, the best first."""
+        """List the one-pass recipes for the kernel's own L2 hit rate, the best first."""
         return [recipe for recipe in ONE_PASS_L2_RATES if self.is_one_pass([recipe])]
 
     def packed(self, recipes: Iterable[Recipe]) -> list[list[Recipe]]:
-        """One-pass recipes in the fewest groups that each take one pass.
+        """Pack one-pass recipes into the fewest groups that each take one pass.
 
         Taking the first group with room is enough, since only the L2 rates keep others out.
         """

@@ -1,4 +1,4 @@
-"""Named sets of metrics, each of which gives one figure."""
+"""Named sets of metrics, each of which measures one thing."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -57,7 +57,7 @@ BANDWIDTH = Recipe("bandwidth", "DRAM bandwidth", ("dram__bytes.sum.per_second",
 DRAM_TRAFFIC = "dram__bytes.sum"  # the bandwidth's own counter, so it costs no more passes
 
 OWN_RATE_SINCE = "2026.1"  # no earlier ncu lists its metric
-# These need no counter and so no pass. With them, the rules can vouch for a rerun's output.
+# These need no counter and so no pass. With them, the rules can check a rerun's output.
 CONTEXT = (
     "profiler__replayer_passes",
     "launch__grid_size",
@@ -90,6 +90,6 @@ def metrics_of(recipes: Iterable[Recipe]) -> list[str]:
 
 
 def recipe_for(metric: str) -> Recipe | None:
-    """The first recipe that holds a metric."""
-    metric = metric.replace("dram__throughput", "gpu__dram_throughput")  # one figure, two names
+    """Find the first recipe that holds a metric."""
+    metric = metric.replace("dram__throughput", "gpu__dram_throughput")  # one metric, two names
     return next((recipe for recipe in RECIPES if metric in recipe.metrics), None)

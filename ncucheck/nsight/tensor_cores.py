@@ -38,20 +38,20 @@ def _rows(cc: float) -> list[dict[str, str]]:
 
 @cache
 def tensor_rates(cc: float, gpu_name: str = "") -> tuple[TensorRate, ...] | None:
-    """Empty for a GPU with no tensor cores, and None for one that the table lacks."""
+    """List a GPU's tensor rates: empty if it has no tensor cores, None if it is not listed."""
     rows = _rows(cc)
-    own = next((row for row in rows if re.search(row["model"], gpu_name, re.IGNORECASE)), None)
-    if own is None:
+    gpu_row = next((row for row in rows if re.search(row["model"], gpu_name, re.IGNORECASE)), None)
+    if gpu_row is None:
         return None
     rates = []
-    for data_type in filter(own.get, INSTRUCTION_OF):
-        figures = [float(figure) for figure in own[data_type].split("/")]
-        accumulators = ("fp32", "fp16") if len(figures) > 1 else ("",)
+    for data_type in filter(gpu_row.get, INSTRUCTION_OF):
+        dense_rates = [float(text) for text in gpu_row[data_type].split("/")]
+        accumulators = ("fp32", "fp16") if len(dense_rates) > 1 else ("",)
         family = float(rows[-1][data_type])
-        for accumulator, dense in zip(accumulators, figures, strict=True):
-            is_sparse = own["sparse"] and data_type != "fp64"
+        for accumulator, dense in zip(accumulators, dense_rates, strict=True):
+            is_sparse = gpu_row["sparse"] and data_type != "fp64"
             sparse = SPARSE_GAIN * dense if is_sparse else float("nan")
             # A cut-down card may count its pipe as busy, or as idle, while it is held back.
-            when_busy = (family,) if own["busy"] == "family" else (dense, family)
+            when_busy = (family,) if gpu_row["busy"] == "family" else (dense, family)
             rates.append(TensorRate(data_type, accumulator, dense, sparse, when_busy))
     return tuple(rates)

@@ -37,7 +37,7 @@ def _part(text: str) -> Unit | None:
 
 @lru_cache(maxsize=4096)
 def parse_unit(text: str) -> Unit | None:
-    """Return None for a unit that is not known."""
+    """Parse a printed unit. Return None if it is not known."""
     above, slash, below = text.strip(" ()[]").lower().partition("/")
     top, bottom = _part(above.strip()), _part(below.strip())
     if top is None or bottom is None:
@@ -52,7 +52,7 @@ def parse_unit(text: str) -> Unit | None:
 
 
 def dimension_of(metric: str) -> str | None:
-    """The dimension that a metric's name implies, if it implies one."""
+    """Give the dimension that a metric's name implies, if it implies one."""
     if metric.startswith("gpu__time_") and ".p" not in metric:
         return TIME
     if metric.endswith(".per_second"):

@@ -69,7 +69,7 @@ class Builder:
         return [f for f in self._field_list if is_metric_name(f.metric) or f.metric.endswith("[%]")]
 
     def is_beginning_of(self, row: int, earlier: int) -> bool:
-        """Whether a measured launch has an earlier one's first metrics, and none of the later."""
+        """Say whether a launch has an earlier launch's first metrics, and none of the rest."""
         self.convert()
         states, lines = self._cells.states, self._cells.lines
         if lines is None or (states[row] == State.FAILED).any():
@@ -161,14 +161,16 @@ class Builder:
         lines: Sequence[int],
         picks: Indexes | None = None,
     ) -> Converted:
-        """`lines` has an entry for each cell, or for each row."""
+        """Convert cells to base units. `lines` has an entry for each cell, or for each row."""
         self._converted_count += len(texts if picks is None else picks)
         limits.enforce(self._converted_count, limits.CELLS, "cells", lines[-1])
         if len(self._converter.columns) != len(self._field_list):
             self._converter = Converter(self._field_list, self._field_columns)
         batch = self._converter.convert(texts, field_ids, picks)
         suspects = self._converter.suspects.take(field_ids)
-        for row, at in np.argwhere(suspects & (batch.forms >= PLAIN)) if suspects.any() else ():
+        if not suspects.any():
+            return batch
+        for row, at in np.argwhere(suspects & (batch.forms >= PLAIN)):
             line = lines[at if len(batch.values) == 1 and len(lines) > 1 else row]
             if not self._unit_holds(field_ids[at], batch.values[row, at], line):
                 batch.forms[row, at], batch.values[row, at] = State.ABSENT, math.nan
@@ -241,7 +243,7 @@ class Builder:
         return False
 
     def _add_sizes(self, metric: str, shapes: list[Shape | None]) -> None:
-        """A launch's heading gives its sizes even where no table does."""
+        """Fill in grid or block sizes from the launches' headings, where no table gives them."""
         column = self._columns[MEAN][metric]
         cells = self._cells
         sizes = np.array([math.prod(shape) if shape else math.nan for shape in shapes], np.float64)

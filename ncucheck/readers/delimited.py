@@ -101,7 +101,7 @@ class Rows:
             raise cut_off(f"the row has {len(cells)} cells where the header has {width}", number)
 
     def reject(self, number: int, line: str, cells: list[str]) -> Numbered:
-        """Hand back a line that is not a row, unless it is the remains of one."""
+        """Hand back a line that is not a row, or raise if it is a truncated one."""
         is_last = number == self._lines.unterminated
         quoted = line.lstrip().startswith('"') and (len(cells) > 1 or is_last)
         numeric = any(map(is_value, cells))

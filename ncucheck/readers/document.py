@@ -50,7 +50,7 @@ class Document:
 
     @property
     def is_surely_ncu(self) -> bool:
-        """Until this holds, a fault in the file only shows that it is someone else's."""
+        """Whether the file is known to be ncu's. Until then, an error only means it is not."""
         if self.has_ncu_heading or self.has_ncu_labels or self.log.messages:
             return True
         return any(not field.is_everyday for field in self.builder.ncu_fields())
@@ -66,7 +66,9 @@ class Document:
         for run in self.log.runs:
             if run.profiled:
                 run.assign_passes(launches)
-            for row in run.rows if run.device_attributes else ():
+            if not run.device_attributes:
+                continue
+            for row in run.rows:
                 self.builder.resume(row)
                 attributes = run.device_attributes.get(launches[row].device or "0", {})
                 for name, (text, line) in attributes.items():

@@ -50,7 +50,7 @@ def parse_cc(text: str) -> float:
 
 @lru_cache(maxsize=1024)
 def _facts(columns: tuple[tuple[str, str], ...]) -> dict[str, Any]:
-    """What launches of one kernel share, and so is worked out once."""
+    """Parse the identity cells that launches of one kernel share, once for all of them."""
     cells = dict(columns)
     names = [name for column in KERNEL_COLUMNS if (name := cells.get(column, "").strip())]
     kernel = next((name for name in names if not name.endswith("..")), names[0] if names else "")

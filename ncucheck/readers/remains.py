@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from ncucheck.nsight.labels import EVERYDAY_LABELS, is_known, is_metric_name, plain
-from ncucheck.readers.cells.headings import figure_of
+from ncucheck.readers.cells.headings import metric_named_by
 from ncucheck.readers.source import Numbered
 
 NAME = re.compile(r"\b[a-z0-9]+__\w+(?:\.\w+)*")
@@ -28,7 +28,7 @@ LONGEST_LINE = 2000
 
 
 def valued_name(line: str) -> str | None:
-    """The first metric that a line gives a number for."""
+    """Find the first metric that a line gives a number for."""
     if COMMAND.search(line):
         return None
     names = [name[0] for name in NAME.finditer(line) if THEN_A_VALUE.match(line, name.end())]
@@ -38,17 +38,19 @@ def valued_name(line: str) -> str | None:
 
 def _respelled_name(line: str, below: str) -> str | None:
     """Find a name such as `l2_hit_rate_pct` that has a number after it, or heads numbers."""
-    for word in SCRIPT_NAME.finditer(line) if not COMMAND.search(line) else ():
-        figure = figure_of(word[0])
+    if COMMAND.search(line):
+        return None
+    for word in SCRIPT_NAME.finditer(line):
+        metric = metric_named_by(word[0])
         heads_values = len(line.split()) == len(below.split()) > 1 and ENDS_IN_A_VALUE.search(below)
-        is_share = figure and figure.is_share and figure.is_metric_with("")
+        is_share = metric and metric.is_share and metric.is_metric_with("")
         if is_share and (heads_values or THEN_A_VALUE.match(line, word.end())):
             return word[0]
     return None
 
 
 def first_remains(lines: Sequence[Numbered]) -> Numbered | None:
-    """The first line with results or their headings, and which of them it has."""
+    """Find the first line with results or their headings, and name what it has."""
     filled = [(number, line[:LONGEST_LINE]) for number, line in lines if re.search(r"\w", line)]
     for (number, line), (_, below) in pairwise([*filled, (0, "")]):
         if HEADINGS.search(line):

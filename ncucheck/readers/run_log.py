@@ -36,18 +36,20 @@ class Run:
 
     def assign_passes(self, launches: list[Launch]) -> None:
         entries = list(self.profiled.values())
-        own = [launches[row] for row in self.rows]
-        pairs = list(zip(entries, own, strict=False))
-        if len(entries) == len(own) and all(entry.name in one.kernel for entry, one in pairs):
+        run_launches = [launches[row] for row in self.rows]
+        pairs = list(zip(entries, run_launches, strict=False))
+        if len(entries) == len(run_launches) and all(
+            entry.name in launch.kernel for entry, launch in pairs
+        ):
             for entry, launch in pairs:
                 launch.passes = entry.passes
             return
         counts = {(entry.name, entry.passes) for entry in entries}
         by_kernel = {
             kernel: {passes for name, passes in counts if name in kernel or not kernel}
-            for kernel in {launch.kernel for launch in own}
+            for kernel in {launch.kernel for launch in run_launches}
         }
-        for launch in own:
+        for launch in run_launches:
             if len(by_kernel[launch.kernel]) == 1:
                 (launch.passes,) = by_kernel[launch.kernel]
 
@@ -93,7 +95,10 @@ class RunLog:
         return bool(match)
 
     def _is_quoted(self, before: str, kind: str) -> bool:
-        """A program's unfinished line may come before a message, but so may a writer's words."""
+        """Say whether a log message is only quoted in prose, going by the text before it.
+
+        A real message can also have text before it: the program's unfinished line.
+        """
         is_prose = self._fences % 2 == 0 if self._fences else not self.messages and kind != "PROF"
         return before.count("`") % 2 == 1 or (is_prose and bool(AFTER_WORDS.search(before[-4:])))
 

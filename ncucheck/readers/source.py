@@ -59,8 +59,9 @@ def _cleaned(text: str, lines_before: int) -> str:
             "UTF-16 with no byte order mark, and needs saving as UTF-8",
             lines_before + 1 + text.count("\n", 0, nuls.start()),
         )
-    for escape, character in ESCAPES.items() if "\\" in text else ():
-        text = text.replace(escape, character)
+    if "\\" in text:
+        for escape, character in ESCAPES.items():
+            text = text.replace(escape, character)
     if "\u00a0" in text:
         text = PASTED_SPACE.sub(" ", text)
     return text.replace("\ufeff", "")  # concatenated files have byte order marks in the middle

@@ -18,7 +18,7 @@ from ncucheck.readers.ncu.wide_csv import WideCsv
 from ncucheck.readers.pasted import json_text
 from ncucheck.readers.pasted.drafts import Passage
 from ncucheck.readers.pasted.json_tables import json_passages
-from ncucheck.readers.pasted.prose import add_passages, holds_figures, passages_in
+from ncucheck.readers.pasted.prose import add_passages, holds_metrics, passages_in
 from ncucheck.readers.source import Numbered
 from ncucheck.readers.unpacking import DamagedBytes
 
@@ -31,7 +31,7 @@ LINE_PREFIX = re.compile(
     r"|\[[0-9,]+\]<std\w+>:|[0-9]{4}-[0-9-]{5}T[0-9:.]+Z ) ?"
 )
 HEAD_LINES, HEAD_WIDTH = 60, 2000
-MOST_NOTED_LINES = 10_000  # beside ncu's tables, other lines are only searched for figures to note
+MOST_NOTED_LINES = 10_000  # beside ncu's tables, other lines are only searched for metrics to note
 SAMPLE_LINES = 20
 OUTSIDE = "outside ncu's tables"
 LONGEST_HEADER = 200 * limits.METRICS
@@ -52,7 +52,9 @@ class _Walk:
         number = idle_lines = idle_chars = found = 0
         while numbered := (self._table.read() if self._table else next(lines.numbered, None)):
             number, line = numbered
-            if found != (found := builder.cell_count + len(builder.launches)):
+            total = builder.cell_count + len(builder.launches)
+            if total != found:
+                found = total
                 idle_lines = idle_chars = 0
             idle_lines, idle_chars = idle_lines + 1, idle_chars + len(line)
             if idle_lines > limits.IDLE_LINES or idle_chars > limits.IDLE_CHARS:
@@ -96,7 +98,7 @@ class _Walk:
 
 
 def _with_whole_rows(error: BrokenTable, walk: _Walk, path: str, decimal: str | None) -> InputError:
-    """The rows before a cut can still hold an impossible number."""
+    """Attach the rows before a cut to its error, since they can hold an impossible value."""
     with suppress(InputError):
         walk.close_table()
     with suppress(InputError):
@@ -137,7 +139,7 @@ def read_text(document: Document, path: str, decimal: str | None) -> Profile:
             raise
         # Somebody's own data file must not block a commit.
         if isinstance(error, limits.OverLimit):
-            if values or holds_figures(walk.unclaimed[:SAMPLE_LINES]):
+            if values or holds_metrics(walk.unclaimed[:SAMPLE_LINES]):
                 raise
             raise ForeignFile(f"no ncu output so far, and {error.cause}", error.line) from None
         profile = None

@@ -22,7 +22,7 @@ Progress = Callable[[int], None]
 
 
 class DamagedBytes(InputError):
-    """A fault that says nothing of whose file it is."""
+    """An error in the bytes, which does not show whether the file is a profile."""
 
 
 def _decompressed(file: Any) -> Any:

@@ -23,7 +23,7 @@ from tests.support.profiles import refusal, table, values, write, zstd_compress
         ("IDLE_LINES", "\n" * 60),
         ("IDLE_CHARS", "some log\n" * 10),
         ("JSON_CHARS", f'{{"{L2_RATE}": 5, "padding": "{"x" * 50}"}}'),
-        ("MADE_CELLS", "case,l2_hit_pct\n" + "a,5\n" * 30),
+        ("PASTED_CELLS", "case,l2_hit_pct\n" + "a,5\n" * 30),
     ],
 )
 def test_limits(monkeypatch, limit, content):
@@ -78,7 +78,7 @@ def printed(layout, launches, width=2):
 
 @pytest.fixture
 def started(monkeypatch):
-    """Gains an entry for each launch that a reader starts."""
+    """Collect an entry for each launch that a reader starts."""
     launches, start = [], Builder.start
     monkeypatch.setattr(Builder, "start", lambda *both: launches.append(1) or start(*both))
     return launches

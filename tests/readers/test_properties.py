@@ -111,7 +111,7 @@ COMMANDS += ["compare a a", *(f"check a --format {name}" for name in FORMATS)]
 
 
 def run(cli, command, data):
-    """A crash is raised from here; anything else has a status and something to say."""
+    # A crash is raised from here; anything else has a status and a message.
     write("a", data)
     result = cli(*command.split())
     assert result.status in (0, 1, 2)

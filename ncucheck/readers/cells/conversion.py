@@ -36,7 +36,7 @@ class Converter:
         self._least_decimals = np.array([field.least_decimals for field in fields], np.int8)
 
     def convert(self, texts: list[str], field_ids: Indexes, picks: Indexes | None) -> Converted:
-        """`texts`, or the `picks` of them, are rows of these fields; the arrays have that shape."""
+        """Convert `texts`, or the `picks` of them, into arrays with a column for each field."""
         parsed, shape = parse_cells(texts), (-1, len(field_ids))
         if picks is not None:
             parsed = Parsed(parsed.forms[picks], parsed.decimals[picks], parsed.digits[picks])

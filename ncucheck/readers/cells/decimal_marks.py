@@ -42,7 +42,7 @@ def _pooled(votes: Votes, groups: NDArray[np.intp]) -> Votes:
 
 
 def _marks(cells: Cells, tables: NDArray[np.intp], stated: str | None) -> Votes:
-    """Each launch's decimal mark, from the nearest evidence that has any say."""
+    """Decide each launch's decimal mark from the nearest evidence: its row, table or file."""
     marks = proofs = _votes(cells, PROOF)
     if not proofs.all():
         # A stated mark outranks a hint, but nothing that the file proves.

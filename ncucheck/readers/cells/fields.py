@@ -37,7 +37,7 @@ def describe(
     cc: float | None = None,
     typed: bool = False,
 ) -> Field:
-    """`typed` marks what a person wrote rather than ncu printed."""
+    """Work out the field for a label and its unit. `typed` means that a person wrote them."""
     unit_text = unit_text.strip()
     metric = metric_name(label, unit_text, section, body, cc)
     is_everyday = plain(label) in EVERYDAY_LABELS and "speed of light" not in plain(section)

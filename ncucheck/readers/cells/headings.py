@@ -56,14 +56,19 @@ NAMING = re.compile(
 )
 
 
-class Figure(NamedTuple):
+class NamedMetric(NamedTuple):
+    """The metric that a heading names."""
+
     name: str  # a metric's name, one of ncu's labels, or a person's name for some hit rate
     unit: str
     is_exact: bool  # spelt as ncu spells it
     is_sure: bool = True  # false for a heading such as "hit rate gain"
 
     def lacks_percent(self, unit: str) -> bool:
-        """Under a name of a person's own, 0.9 could be a fraction, and 450 could be GB/s."""
+        """Say whether a percentage that is not under ncu's name has no unit.
+
+        Under such a name, 0.9 could be a fraction, and 450 could be GB/s.
+        """
         return not (self.is_exact or unit) and self.is_percent(unit)
 
     def is_percent(self, unit: str) -> bool:
@@ -76,11 +81,11 @@ class Figure(NamedTuple):
         return bool(SHARE.search(self.name)) and not self.name.endswith(".ratio")
 
     def is_metric_with(self, unit: str) -> bool:
-        """Any cache has a hit rate, so one with no unit must name a cache of the GPU."""
+        """Say whether this is a GPU metric. A hit rate with no unit must name a GPU cache."""
         return bool(unit or is_known(self.name) or GPU_CACHE.search(words(self.name)))
 
     def proves_profile(self, unit: str) -> bool:
-        """Any program may print a duration or a block size, but not an occupancy."""
+        """Say whether only a profile would have this metric. Any program may print a duration."""
         if self.is_exact:
             return plain(self.name) not in EVERYDAY_LABELS
         return unit == "%"
@@ -91,7 +96,7 @@ class Figure(NamedTuple):
 
 
 def words(heading: str) -> str:
-    """`AvgValue`, `avg_value` and `Avg. value` as `avg value`."""
+    """Normalize a heading, so that `AvgValue`, `avg_value` and `Avg. value` are `avg value`."""
     spaced = re.sub(r"(?<=[a-z0-9])(?=[A-Z][a-z])", " ", heading[:200])
     return plain(re.sub(r"[_.:()\[\]]", " ", spaced))
 
@@ -112,7 +117,7 @@ def _labels_by_letters() -> dict[str, str]:
 
 @cache
 def _telling_words() -> set[str]:
-    """Every name of a figure holds one of these."""
+    """List words such that every metric's name or label has one of them."""
     longest = {max(re.findall("[a-z]+", label.lower()), key=len) for label in all_labels()}
     return {word for word in longest if len(word) > 3} | {
         "__",
@@ -125,49 +130,52 @@ def _telling_words() -> set[str]:
     }
 
 
-def may_hold_a_figure(text: str) -> bool:
-    """A quick test that spares somebody's large data file a closer look."""
+def may_hold_a_metric(text: str) -> bool:
+    """Say quickly whether a text could name a metric, so that large data files are skipped."""
     return any(map(text.lower().__contains__, _telling_words()))
 
 
-def figure_of(heading: str) -> Figure | None:
-    return _figure_of(heading) if heading[:1].isalpha() or heading[:1] == "#" else None
+def metric_named_by(heading: str) -> NamedMetric | None:
+    return _metric_named_by(heading) if heading[:1].isalpha() or heading[:1] == "#" else None
 
 
 @cache
 def _percentages() -> dict[str, str]:
-    """The raw names of ncu's percentages, under their spellings with no dots."""
+    """Map the raw names of ncu's percentages, with underscores for dots, to the real names."""
     metrics = (row["metric"] for row in read_table("labels.csv"))
     return {m.replace(".", "_"): m for m in metrics if dimension_of(m) == PERCENT}
 
 
-def _respelled_percentage(name: str, unit: str) -> Figure | None:
-    """Scripts turn a raw name's dots into underscores, and add such endings as `_x` and `.1`."""
+def _respelled_percentage(name: str, unit: str) -> NamedMetric | None:
+    """Recognize a percentage whose raw name a script has changed.
+
+    Scripts turn dots into underscores, and add such endings as `_x` and `.1`.
+    """
     flat = name.replace(".", "_")
     if metric := _percentages().get(flat):
-        return Figure(metric, unit, True)
+        return NamedMetric(metric, unit, True)
     if flat.rpartition("_")[0] in _percentages():
-        return Figure(name, "%", True, is_sure=False)
+        return NamedMetric(name, "%", True, is_sure=False)
     return None
 
 
-def _unless_a_rate(figure: Figure) -> Figure | None:
-    """`Compute Throughput (TFLOPS)` is the program's own figure, and not ncu's percentage."""
-    unit = parse_unit(figure.unit)
+def _unless_a_rate(metric: NamedMetric) -> NamedMetric | None:
+    """Drop a heading such as `Compute Throughput (TFLOPS)`, which is not ncu's percentage."""
+    unit = parse_unit(metric.unit)
     is_scaled = unit is not None and unit.dimension == COUNT and unit.power > 0
-    return None if is_scaled and figure.is_percent(figure.unit) else figure
+    return None if is_scaled and metric.is_percent(metric.unit) else metric
 
 
 @lru_cache(maxsize=1 << 12)
-def _figure_of(heading: str) -> Figure | None:
+def _metric_named_by(heading: str) -> NamedMetric | None:
     name, unit = split_unit(heading.replace("<br>", " ").strip().rstrip(":="))
     if "__" in name and (added := ADDED_TO_NAME.fullmatch(name)):
-        is_figure = is_metric_name(added[1]) and not added["other"]
-        return Figure(added[1], unit or added["unit"] or "", True) if is_figure else None
+        is_metric = is_metric_name(added[1]) and not added["other"]
+        return NamedMetric(added[1], unit or added["unit"] or "", True) if is_metric else None
     if "__" in name and (respelled := _respelled_percentage(name, unit)):
         return respelled
     if is_known(name):
-        return _unless_a_rate(Figure(name, unit, True))
+        return _unless_a_rate(NamedMetric(name, unit, True))
     if len(name) > 80:
         return None
     key = FILLER.sub("", words(name))
@@ -178,8 +186,8 @@ def _figure_of(heading: str) -> Figure | None:
         )
     unit = "%" if unit.lower() in ("pct", "percent") else unit
     if label := _labels_by_letters().get(_letters(key)):
-        return _unless_a_rate(Figure(label, unit, False))
+        return _unless_a_rate(NamedMetric(label, unit, False))
     if HIT_RATE.search(key) and len(key.split()) <= 8:
         is_sure = bool(CACHE_WORDS.fullmatch(key))
-        return Figure(name if unit != "%" or not ending else key, unit, False, is_sure)
+        return NamedMetric(name if unit != "%" or not ending else key, unit, False, is_sure)
     return None

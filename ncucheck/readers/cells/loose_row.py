@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ncucheck.nsight.labels import is_known, is_metric_name, split_unit
 from ncucheck.nsight.units import parse_unit
-from ncucheck.readers.cells.headings import figure_of
+from ncucheck.readers.cells.headings import metric_named_by
 from ncucheck.readers.cells.numbers import is_value
 from ncucheck.readers.delimited import split
 
@@ -60,7 +60,7 @@ def parse_value(cell: str) -> Value | None:
 
 
 def parse_loose_rows(line: str) -> list[LooseRow]:
-    """A line may hold several names, as a copy of the GUI's two columns does."""
+    """Parse a line into rows. It may hold several, as a copy of the GUI's two columns does."""
     if len(line) > LONGEST_LINE:
         return []
     line = QUOTED_PAIR.sub(r"\2: \3", line.translate(LOOK_ALIKES))  # a line of printed JSON
@@ -70,7 +70,9 @@ def parse_loose_rows(line: str) -> list[LooseRow]:
         if is_known(gap[1]) and (row := _parse(line[start : gap.start()])):
             rows.append(row)
             start = gap.end()
-    return rows + [row for row in [_parse(line[start:])] if row]
+    if row := _parse(line[start:]):
+        rows.append(row)
+    return rows
 
 
 def _parse(line: str) -> LooseRow | None:
@@ -93,13 +95,14 @@ def _parse(line: str) -> LooseRow | None:
             continue
         name, unit = split_unit(line[: gap.start()])
         # grep and pandas put a file name or other columns first.
-        name = last if is_known(last := re.split(r"\s{2,}|:\s", name)[-1]) else name
+        last = re.split(r"\s{2,}|:\s", name)[-1]
+        name = last if is_known(last) else name
         unit = rest["before"] or rest["after"] or unit
         row = LooseRow(name, [(rest["value"].rstrip(".,"), unit)])
         if is_known(name) and (parse_unit(unit) or rest["after"] or is_metric_name(name)):
             return row
         is_name = len(name.split()) <= 8 and not HOLDS_A_VALUE.search(name)
-        if is_name and parse_unit(unit) and (unit or figure_of(name)):
+        if is_name and parse_unit(unit) and (unit or metric_named_by(name)):
             fallback = fallback or row
     return fallback
 
@@ -115,4 +118,8 @@ def _from_cells(cells: list[str]) -> LooseRow | None:
             values.append(value)
         elif not unit and parse_unit(cell):
             unit = cell
-    return LooseRow(name, [(text, own or unit) for text, own in values]) if values else None
+    return (
+        LooseRow(name, [(text, cell_unit or unit) for text, cell_unit in values])
+        if values
+        else None
+    )

@@ -51,7 +51,7 @@ SCIENTIFIC = re.compile(r"([-+]?[0-9]+)(?:[.,]([0-9]+))?e([-+]?[0-9]{1,3})")
 
 @lru_cache(maxsize=4096)
 def _code(shape: str) -> int:
-    """A shape's form and count of decimals, packed into one number."""
+    """Pack a shape's form and count of decimals into one number."""
     unsigned = shape[1:] if shape.startswith(("-", "+")) else shape
     for pattern, form in SHAPES:
         if match := pattern.fullmatch(unsigned):
@@ -61,7 +61,7 @@ def _code(shape: str) -> int:
 
 @lru_cache(maxsize=4096)
 def _irregular(text: str) -> tuple[int, int, float]:
-    """The form, decimals and digits of a cell that is more or less than a bare number."""
+    """Parse a cell that is not a bare number into its form, decimals and digits."""
     text = text.strip().lower().removeprefix("(!)").strip().replace("\u2212", "-")
     text = INSTANCES.split(text, maxsplit=1)[0] if text[:1] != "(" else text
     text = text.removesuffix("%").strip() or text
@@ -84,7 +84,7 @@ def _irregular(text: str) -> tuple[int, int, float]:
 
 
 def is_value(text: str) -> bool:
-    """Whether a cell holds a number, or one of ncu's words for the lack of one."""
+    """Say whether a cell holds a number, or one of ncu's words for the lack of one."""
     return bool(text.strip()) and _irregular(text[: 2 * LONGEST_NUMBER])[0] != State.TEXT
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from ncucheck.base.errors import InputError
 from ncucheck.model.profile import Launch
-from ncucheck.nsight.labels import is_known, is_ncu_figure, may_name_a_metric
+from ncucheck.nsight.labels import is_known, is_ncu_metric, may_name_a_metric
 from ncucheck.readers.builder import MAXIMUM, MEAN, MINIMUM
 from ncucheck.readers.cells.fields import describe
 from ncucheck.readers.cells.loose_row import parse_loose_rows
@@ -97,7 +97,7 @@ class Console:
         if self._advice_indent is not None:
             self._table = None
         elif text[0] == "-" and RULE.fullmatch(text):
-            if not self._table and self._is_own_heading(previous, text):
+            if not self._table and self._is_user_heading(previous, text):
                 return False
             self._rule(text, indent)
         elif HEADINGS.match(text):
@@ -111,7 +111,10 @@ class Console:
         return True
 
     def _is_advice(self, text: str, indent: int, after_blank: bool) -> bool:
-        """Advice goes on past a blank line only with the tables of --print-rule-details."""
+        """Say whether a line continues ncu's advice.
+
+        Advice goes on past a blank line only with the tables of --print-rule-details.
+        """
         if text.startswith("Key Performance Indicators"):
             return True
         if RULE_DETAILS.match(text):
@@ -127,8 +130,8 @@ class Console:
         return bool(self._launch or self._section) and not self._is_in_prose
 
     @staticmethod
-    def _is_own_heading(above: str, rule: str) -> bool:
-        """People's tables have dashes too, but under headings that are not ncu's."""
+    def _is_user_heading(above: str, rule: str) -> bool:
+        """Say whether a line of dashes underlines the headings of a person's table, not ncu's."""
         return len(re.split(r"\s{2,}", above)) == len(rule.split())
 
     def _open_section(self, title: str) -> None:
@@ -200,7 +203,7 @@ class Console:
         if cells is None:
             self._leave_table(number, text, indent)
             return False
-        is_ncu = is_ncu_figure(cells[0], cells[1])
+        is_ncu = is_ncu_metric(cells[0], cells[1])
         # A program's own output is not indented as ncu's is, and has its own names in its tables.
         if table is None and not (is_ncu and (indent or not self._is_verbatim)):
             return False
@@ -212,7 +215,7 @@ class Console:
         return True
 
     def _wrap(self, text: str, table: _Table) -> None:
-        """Go on with a value that is wider than its column. A list's start is enough."""
+        """Continue a value that is wider than its column. Of a list, only the start is kept."""
         texts, (start, end) = self._builder.texts, table.spans[-1]
         if texts and not (is_value(texts[-1]) and " (" in texts[-1]):
             # ncu breaks between words, and inside one only if it fills the column.
@@ -227,7 +230,7 @@ class Console:
             self._table = None
 
     def _require_whole_line(self, number: int, line: str) -> None:
-        """A file may lose its last line end to an editor, but not the end of its last line."""
+        """Raise if the last line is truncated. An editor may have removed only its newline."""
         text, table = line.strip(), self._table
         if table and table.spans and table.is_aligned:
             width = table.spans[-1][1 if len(table.spans) == 3 else 0]  # summaries align left
@@ -274,7 +277,7 @@ class Console:
             self._builder.add(described, value, number, statistic)
 
     def _is_repeat(self, metric: str) -> bool:
-        """In an excerpt, a metric that returns starts the next launch. Charts repeat theirs."""
+        """Say whether a repeated metric starts an excerpt's next launch. Charts repeat theirs."""
         if metric not in self._seen or self._is_verbatim or self._has_charts:
             return False
         sections = {self._seen[metric], self._section} - {""}
@@ -304,7 +307,7 @@ def _has_value(text: str) -> bool:
 
 
 def _by_words(text: str) -> list[str] | None:
-    """Pasting can squeeze the spaces out, drop the dashes, or add a remark."""
+    """Split a row by its words, as pasting can squeeze spaces, drop dashes or add a remark."""
     rows = parse_loose_rows(text)
     values = rows[0].values if len(rows) == 1 else []
     return [rows[0].name, values[0][1], values[0][0]] if len(values) == 1 else None

@@ -34,7 +34,7 @@ NEVER = "\0"  # no line starts with this
 
 @lru_cache(maxsize=16)
 def _learnt_fields(header: tuple[str, ...], cc: float | None) -> dict[str, Field]:
-    """The field behind a row's raw label cells. It outlives a file, as the next one is alike."""
+    """Get the cache from a row's raw label cells to its field. Files with one header share it."""
     return {}
 
 
@@ -155,7 +155,7 @@ class LongCsv:
         return None
 
     def _start_alike(self, number: int, head: str, value: str) -> bool:
-        """Start a launch whose first row is an earlier one's but for its ID and its value."""
+        """Start a launch whose first row differs from an earlier one's only in its ID and value."""
         id_text, _, middle = head[1:].partition('"')
         model = self._models.get(middle)
         if not (model and head[0] == '"'):

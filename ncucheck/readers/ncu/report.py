@@ -144,7 +144,9 @@ class _Report:
             launch.block = (result.block.x, result.block.y, result.block.z)
         holders = [stack for thread in result.nvtx.threads for stack in thread.stacks]
         holders += result.nvtx.spans
-        launch.nvtx = "/".join(_text(one.name) for holder in holders for one in holder.ranges)
+        launch.nvtx = "/".join(
+            _text(nvtx_range.name) for holder in holders for nvtx_range in holder.ranges
+        )
         lock = result.clock.asked_for_lock, result.clock.ran_locked
         self._locks.append(lock if result.HasField("clock") else None)
 
@@ -166,7 +168,7 @@ class _Report:
                 self.builder.add_word(row, column, word)
 
     def _settings_under(self, lock: tuple[bool, bool] | None) -> Settings:
-        """Whether the lock held is a better witness than what the command line asked for."""
+        """Give a launch's settings. Its recorded clock status overrides the command line."""
         if lock is None:
             return self._settings
         (was_asked_for, held), stated = lock, self._settings.clock_control

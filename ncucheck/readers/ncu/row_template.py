@@ -20,7 +20,7 @@ BETWEEN = '","'
 
 class RowTemplate:
     def __init__(self, singles: Collection[int]) -> None:
-        """`singles` are columns that may always vary, and that join no run."""
+        """Start with no pattern. `singles` are columns that may always vary, and join no run."""
         self._singles, self._varying = set(singles), set(singles)
         self._model: list[str] = []
         self._misses = 0
@@ -64,7 +64,7 @@ class RowTemplate:
 
 
 def cells_in(runs: list[str]) -> tuple[list[str], Indexes]:
-    """The cells of the distinct runs, and where among them each cell of every run is.
+    """Split the distinct runs into cells, and give the index among them of every run's cells.
 
     Launches of one kernel share many of their counts, which are then converted only once.
     """

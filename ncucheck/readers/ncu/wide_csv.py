@@ -10,14 +10,14 @@ from ncucheck.base.errors import InputError
 from ncucheck.nsight.labels import (
     EVERYDAY_LABELS,
     is_metric_name,
-    is_ncu_figure,
+    is_ncu_metric,
     plain,
     split_unit,
 )
 from ncucheck.nsight.units import TIME, dimension_of, parse_unit
 from ncucheck.readers.builder import BATCH
 from ncucheck.readers.cells.fields import DEVICE_NAME, Field, describe
-from ncucheck.readers.cells.headings import figure_of
+from ncucheck.readers.cells.headings import metric_named_by
 from ncucheck.readers.cells.numbers import is_number
 from ncucheck.readers.delimited import Header, Rows
 from ncucheck.readers.document import Document, cut_off
@@ -44,8 +44,8 @@ class _Batch:
 
 
 def _heading(cell: str) -> tuple[str, str]:
-    figure = None if "__" in cell else figure_of(cell)
-    return (figure.name, figure.unit) if figure else split_unit(cell)
+    metric = None if "__" in cell else metric_named_by(cell)
+    return (metric.name, metric.unit) if metric else split_unit(cell)
 
 
 class WideCsv:
@@ -54,12 +54,15 @@ class WideCsv:
         keys = set(header.keys)
         if header.delimiter == "|" or keys.isdisjoint(("id", "kernel name")):
             return False
-        figures = (figure_of(cell) for cell in header.cells if "__" not in cell)
-        if any(f and (f.lacks_percent(f.unit) or not f.is_sure) for f in figures):
+        metrics = (metric_named_by(cell) for cell in header.cells if "__" not in cell)
+        if any(
+            metric and (metric.lacks_percent(metric.unit) or not metric.is_sure)
+            for metric in metrics
+        ):
             return False  # a person's heading, which their tables' reader can settle
         if "id" not in keys:  # without IDs, only raw names tell ncu's page from a person's table
             return any(map(is_metric_name, header.cells))
-        names = (name for name, unit in map(split_unit, header.cells) if is_ncu_figure(name, unit))
+        names = (name for name, unit in map(split_unit, header.cells) if is_ncu_metric(name, unit))
         return any("function name" in keys or plain(name) not in EVERYDAY_LABELS for name in names)
 
     def __init__(self, header: Header, document: Document) -> None:
@@ -68,18 +71,18 @@ class WideCsv:
         self._headings = [_heading(cell) for cell in header.cells]
         if header.cells[:4] in EXPORT_COLUMNS:  # its times are in the documented base unit
             document.is_export = True
-            self._headings = [(n, "ns" * (dimension_of(n) == TIME)) for n in header.cells]
+            self._headings = [(n, "ns" if dimension_of(n) == TIME else "") for n in header.cells]
         names = [plain(name) for name, _ in self._headings]
         self._identity = {name: at for at, name in enumerate(names) if is_identity(name)}
         self._metric_places = [
             at for at, name in enumerate(names) if name and name not in self._identity
         ]
-        self._figure_places = [
-            at for at in self._metric_places if is_ncu_figure(*self._headings[at])
+        self._known_metric_places = [
+            at for at in self._metric_places if is_ncu_metric(*self._headings[at])
         ]
         document.has_ncu_heading |= any(is_metric_name(name) for name, _ in self._headings)
         document.has_ncu_labels |= any(
-            is_ncu_figure(name, unit) and plain(name) not in EVERYDAY_LABELS
+            is_ncu_metric(name, unit) and plain(name) not in EVERYDAY_LABELS
             for name, unit in self._headings
         )
         self._field_ids: dict[int, int] | None = None  # by place; known once the units are
@@ -108,7 +111,7 @@ class WideCsv:
             has_id = id_at is not None and whole_number(cells[id_at]) is not None
             # A column that a script added has its number in the row of units too.
             is_first = id_at is not None and self._field_ids is None
-            places = self._figure_places if is_first else self._metric_places
+            places = self._known_metric_places if is_first else self._metric_places
             if has_id or any(is_number(cells[at]) for at in places):
                 if self._launch_count and has_id != self._has_ids:  # such as a row of totals
                     raise cut_off("the row has no launch ID", number)
@@ -136,7 +139,7 @@ class WideCsv:
         self._whole = self._batch_of([[at] for at in places])
 
     def _batch_of(self, runs: list[list[int]], model: int | None = None) -> _Batch:
-        """For rows that hold a text for each of these runs of columns."""
+        """Make a batch for rows that hold a text for each of these runs of columns."""
         field_ids = self._field_ids or {}
         return _Batch(
             identity={name: runs.index([at]) for name, at in self._identity.items()},

@@ -1,1 +1,1 @@
-"""What people and their scripts make of ncu's figures: tables, lists and JSON."""
+"""What people and their scripts make of ncu's results: tables, lists and JSON."""

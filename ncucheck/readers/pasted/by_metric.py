@@ -8,7 +8,7 @@ from ncucheck.model.profile import Launch
 from ncucheck.nsight.labels import split_unit
 from ncucheck.nsight.units import TIME, dimension_of, parse_unit
 from ncucheck.readers.builder import MEAN, UNTOLD_LAUNCHES
-from ncucheck.readers.cells.headings import NAMING, Figure, figure_of
+from ncucheck.readers.cells.headings import NAMING, NamedMetric, metric_named_by
 from ncucheck.readers.cells.loose_row import parse_value
 from ncucheck.readers.cells.numbers import is_value
 from ncucheck.readers.identity import launch_from
@@ -28,7 +28,7 @@ Key = tuple[str, ...]
 class _Row(NamedTuple):
     line: int
     cells: list[str]
-    figure: Figure
+    metric: NamedMetric
 
 
 class ByMetric(Table):
@@ -48,7 +48,7 @@ class ByMetric(Table):
 
     def read(self) -> Passage | None:
         for line, cells in self.grid.misfits:
-            if not any(map(figure_of, cells)):
+            if not any(map(metric_named_by, cells)):
                 self.passage.leave_out(line, "the row", cells[0], UNKNOWN)
             elif len(self._values) == 1 and not self._naming:
                 return None  # a list, whose lines can be read one by one
@@ -71,21 +71,21 @@ class ByMetric(Table):
         return [row.cells[at] for row in self._rows]
 
     def _row(self, line: int, cells: list[str]) -> _Row | None:
-        found = [one for at in self._names if (one := figure_of(cells[at]))]
+        found = [metric for at in self._names if (metric := metric_named_by(cells[at]))]
         if found and all(cells[at].lower() == "false" for at in self._flags):
-            best = max(found, key=lambda one: (one.is_raw, one.is_exact))
-            return _Row(line, cells, best._replace(unit=max(one.unit for one in found)))
+            best = max(found, key=lambda metric: (metric.is_raw, metric.is_exact))
+            return _Row(line, cells, best._replace(unit=max(metric.unit for metric in found)))
         if any(map(parse_value, cells)):
             why = "derived from the metric" if found else UNKNOWN
             self.passage.leave_out(line, "the row", cells[self._names[0]] or cells[0], why)
         return None
 
     def _cell(self, row: _Row, at: int) -> Cell:
-        units = [row.figure.unit, *(unit_in(row.cells[place]) for place in self._units)]
+        units = [row.metric.unit, *(unit_in(row.cells[place]) for place in self._units)]
         units.append(split_unit(self.grid.headings[at])[1])
         if self._is_frame and self._flags and ELLIPSIS not in self.grid.headings:
-            units.append("ns" if dimension_of(row.figure.name) == TIME else "")
-        cell = cell_of(row.figure, row.cells[at], next(filter(None, units), ""), row.line)
+            units.append("ns" if dimension_of(row.metric.name) == TIME else "")
+        cell = cell_of(row.metric, row.cells[at], next(filter(None, units), ""), row.line)
         return cell._replace(section="".join(row.cells[place] for place in self._sections))
 
     def _launch(self, key: Key, heading: str, line: int) -> Launch:
@@ -109,7 +109,7 @@ class ByMetric(Table):
             if at in plain or any(map(MEANT_AS_VALUE.match, self._column(at)))
             if headings[at] or at or not all(map(str.isdigit, self._column(at)))  # pandas' index
         ]
-        # Where metrics return, a size before their names tells the launches apart.
+        # Where metrics repeat, a size before their names tells the launches apart.
         keying = [at for at in places if at < self._names[0] and self._is_key(at)]
         places = [at for at in places if at in plain or at not in keying] or places
         series = {at: [self._cell(row, at) for row in self._rows] for at in places}
@@ -121,8 +121,9 @@ class ByMetric(Table):
             if keys[at] not in (*STATISTICS, *TOTALS) and not ABOUT_VALUES.fullmatch(keys[at])
         ]
         if means and not sums_up(series[means[0]], [series[at] for at in unnamed]):
-            for at in [] if self._is_frame else unnamed:
-                self.doubt_impossible(headings[at], series[at])
+            if not self._is_frame:
+                for at in unnamed:
+                    self.doubt_impossible(headings[at], series[at])
             kept = []
         elif plain:
             kept = plain
@@ -144,27 +145,30 @@ class ByMetric(Table):
         return chosen
 
     def _is_key(self, at: int) -> bool:
-        names = [row.figure.name for row in self._rows]
+        names = [row.metric.name for row in self._rows]
         return len(set(names)) < len(names) and _is_parameter(self._column(at), names)
 
     def _is_parameter(self, at: int) -> bool:
-        names = [row.figure.name for row in self._rows]
+        names = [row.metric.name for row in self._rows]
         return len(set(names)) > 1 and _is_parameter(self._column(at), names)
 
     def _doubt_unlike(self, columns: list[tuple[str, list[Cell]]]) -> None:
-        """A column may be no launch if it is a key of JSON, or alone in having no units."""
+        """Refuse impossible values in a column that may not be a launch.
+
+        Such a column is a key of JSON, or has no units where others do.
+        """
         has_units = [any(cell.unit for cell in series) for _, series in columns]
         for (name, series), has_unit in zip(columns, has_units, strict=True):
             if self.grid.is_json or (any(has_units) and not has_unit):
                 self.doubt_impossible(name, series)
 
     def _metric(self, row: _Row) -> str:
-        """What a launch has only once. Two of ncu's sections may print the same metric."""
+        """Make a key that a launch has only once. Two of ncu's sections may print one metric."""
         cell = self._cell(row, next(iter(self._values)))
         return cell.section + cell.field.metric
 
     def _launch_keys(self) -> list[Key]:
-        """For each row, the cells that tell its launch from others, and which such launch it is."""
+        """Key each row by the cells that name its launch, and a count among launches so named."""
         metrics = list(map(self._metric, self._rows))
         columns = [_filled_down(self._column(at)) for at in self._naming]
         if len(set(zip(*columns, metrics, strict=True))) < len(metrics):
@@ -172,12 +176,12 @@ class ByMetric(Table):
         blocks: dict[Key, list[dict[str, int]]] = defaultdict(lambda: [{}])
         keys = []
         for row, metric, *names in zip(self._rows, metrics, *columns, strict=True):
-            own = blocks[tuple(names)]
-            if metric in own[-1]:
-                own.append({})
-            own[-1][metric] = row.line
-            keys.append((*names, str(len(own))))
-        # A metric that returns starts the next launch only if the rows then run as before.
+            named_blocks = blocks[tuple(names)]
+            if metric in named_blocks[-1]:
+                named_blocks.append({})
+            named_blocks[-1][metric] = row.line
+            keys.append((*names, str(len(named_blocks))))
+        # A repeated metric starts the next launch only if the rows then run as before.
         for first, *later in blocks.values():
             for block in later:
                 if list(block) != list(first)[: len(block)]:
@@ -200,7 +204,7 @@ def _bare(key: str) -> str:
 
 
 def _is_parameter(column: list[str], metrics: list[str]) -> bool:
-    """A parameter, such as a size, takes the same values for every metric."""
+    """Say whether a column takes the same values for every metric, as a size does."""
     taken = defaultdict(set)
     for metric, cell in zip(metrics, column, strict=True):
         taken[metric].add(cell)
@@ -208,6 +212,9 @@ def _is_parameter(column: list[str], metrics: list[str]) -> bool:
 
 
 def _filled_down(cells: list[str]) -> list[str]:
-    """A name may stand only in the first of its rows."""
-    last = ""
-    return [last := cell or last for cell in cells]
+    """Fill empty cells from above, since a name may be given only in the first of its rows."""
+    filled, last = [], ""
+    for cell in cells:
+        last = cell or last
+        filled.append(last)
+    return filled

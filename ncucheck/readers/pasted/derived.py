@@ -22,7 +22,10 @@ Series = Sequence[Cell]  # one row or column, with a cell for each metric
 
 
 def is_signed(series: Series) -> bool:
-    """A plus sign or a factor marks a change from another value, and a minus then does too."""
+    """Say whether a series holds changes from other values.
+
+    A plus sign or a factor marks a change, and beside one of those a minus sign does too.
+    """
     cells = [cell for cell in series if math.isfinite(rough_value(cell.text)[0])]
     marked = [c.text.startswith("+") or c.unit in ("x", "\u00d7", "pp") for c in cells]
     return any(marked) and all(
@@ -51,7 +54,7 @@ def _changes(first: float, second: float) -> list[float]:
 
 
 def _is_change(cell: Cell, first: Cell, second: Cell) -> bool:
-    """Allow for the operands' units, and for their rounding."""
+    """Say whether a cell is a difference or ratio of two others, given units and rounding."""
     (old, old_margin), (new, new_margin) = rough_value(first.text), rough_value(second.text)
     scale = 10.0 ** (second.field.power - first.field.power)
     slack = old_margin + scale * new_margin

@@ -12,7 +12,7 @@ from ncucheck.nsight.labels import PERCENT_OR_RATE, is_metric_name
 from ncucheck.nsight.metric_kinds import STATIC
 from ncucheck.readers.builder import MEAN
 from ncucheck.readers.cells.fields import Field, describe
-from ncucheck.readers.cells.headings import Figure
+from ncucheck.readers.cells.headings import NamedMetric
 from ncucheck.readers.cells.numbers import is_value, rough_value
 
 A_NUMBER = re.compile(r"(?<![\w.])[-\u2212]?[0-9]+(?:[.,][0-9]+)?")
@@ -22,7 +22,7 @@ SURELY_A_COUNT = 1000  # such as the hits under `l2_hit`
 
 
 class Cell(NamedTuple):
-    figure: Figure
+    metric: NamedMetric
     text: str
     unit: str
     line: int
@@ -31,13 +31,13 @@ class Cell(NamedTuple):
 
     @property
     def field(self) -> Field:
-        return describe(self.figure.name, self.unit, self.section, typed=True)
+        return describe(self.metric.name, self.unit, self.section, typed=True)
 
     @property
     def is_impossible(self) -> bool:
         """Whether it would be an error as a value of its metric, or may hide one."""
         texts = [self.text] if is_value(self.text) else A_NUMBER.findall(self.text)
-        most = 100 if self.figure.is_percent(self.unit) else math.inf
+        most = 100 if self.metric.is_percent(self.unit) else math.inf
         is_hidden = self.text.startswith(("#", ">100", "> 100")) and not is_value(self.text)
         return is_hidden or any(n < 0 or n > most for n, _ in map(rough_value, texts))
 
@@ -79,35 +79,35 @@ class Passage:
 
     def settle(self) -> None:
         """Give percentages the unit that their size proves, and refuse what cannot be checked."""
-        bare = [cell for cell in self.cells if cell.figure.lacks_percent(cell.unit)]
+        bare = [cell for cell in self.cells if cell.metric.lacks_percent(cell.unit)]
         for cell in bare:
             if (
-                cell.figure.is_share
+                cell.metric.is_share
                 and cell.text.isdigit()
                 and int(cell.text[:9]) >= SURELY_A_COUNT
             ):
-                cause = f"{cell.figure.name[:80]} is {cell.text[:40]}, with no unit"
+                cause = f"{cell.metric.name[:80]} is {cell.text[:40]}, with no unit"
                 self.refuse(f"{cause}: add % or, if it is a count, rename it", cell.line)
         proved = {
-            cell.figure
+            cell.metric
             for cell in bare
-            if cell.figure.is_share
+            if cell.metric.is_share
             and (cell.is_impossible or rough_value(cell.text)[0] >= SURELY_PERCENT)
         }
         for draft in self.drafts:
             draft.cells = [
-                cell._replace(unit=cell.unit or "%") if cell.figure in proved else cell
+                cell._replace(unit=cell.unit or "%") if cell.metric in proved else cell
                 for cell in draft.cells
             ]
         for cell in self.cells:
-            name, text = cell.figure.name[:80], cell.text[:40]
+            name, text = cell.metric.name[:80], cell.text[:40]
             if not is_value(cell.text) and not _may_be_a_word(cell):
                 self.refuse(
                     f"{name} is {text!r}, which is not a number; give one, or n/a", cell.line
                 )
-            elif cell.figure.lacks_percent(cell.unit) and math.isfinite(rough_value(text)[0]):
+            elif cell.metric.lacks_percent(cell.unit) and math.isfinite(rough_value(text)[0]):
                 self.refuse(f"{name} has no unit; if it is a percentage, add %", cell.line)
-            elif not cell.figure.is_sure and cell.is_impossible:
+            elif not cell.metric.is_sure and cell.is_impossible:
                 self.refuse(
                     f"{name!r} is {text}: if it is one of ncu's percentages, head it as ncu does; "
                     "if it is a change, sign it with + or -; and otherwise rename it",
@@ -118,7 +118,7 @@ class Passage:
 
     def absorb(self, later: "Passage") -> bool:
         """Take in a passage about the same launches, if none of its metrics is here already."""
-        names = [[draft.launch.kernel for draft in one.drafts] for one in (self, later)]
+        names = [[draft.launch.kernel for draft in passage.drafts] for passage in (self, later)]
         pairs = list(zip(self.drafts, later.drafts, strict=False))
         if (
             not (self.may_continue and later.may_continue and names[0] == names[1])
@@ -135,7 +135,7 @@ class Passage:
 
 
 def _may_be_a_word(cell: Cell) -> bool:
-    """Only a launch's configuration and a device's attributes have values that are words."""
+    """Say whether a cell may hold text, as only launch and device attributes do."""
     metric = cell.field.metric
-    is_static = STATIC.match(metric) or not (is_metric_name(metric) or cell.figure.is_share)
+    is_static = STATIC.match(metric) or not (is_metric_name(metric) or cell.metric.is_share)
     return bool(is_static) and (cell.text[0].isalpha() or "device__" in metric)

@@ -9,7 +9,7 @@ from itertools import islice, takewhile
 from ncucheck.nsight.labels import may_name_a_metric
 from ncucheck.nsight.units import parse_unit
 from ncucheck.readers import limits
-from ncucheck.readers.cells.headings import figure_of, words
+from ncucheck.readers.cells.headings import metric_named_by, words
 from ncucheck.readers.cells.loose_row import parse_value
 from ncucheck.readers.cells.numbers import is_value
 from ncucheck.readers.delimited import split
@@ -45,11 +45,12 @@ def _delimited(delimiter: str, line: str) -> list[str] | None:
 
 
 def _aligned(header: str, has_index: bool, line: str) -> list[str] | None:
-    """Cells two or more spaces apart. A row with gaps is placed by what stands above each cell."""
+    """Split a line at gaps of two or more spaces. With cells missing, go by the headings above."""
     above, cells = list(PHRASE.finditer(header)), list(PHRASE.finditer(line))
     texts = [cell[0] for cell in cells]
     if line == header:
-        return [""] * has_index + texts  # pandas's column of row names has no heading
+        # pandas's column of row names has no heading.
+        return ["", *texts] if has_index else texts
     if len(texts) < 2:
         return None
     if len(cells) > len(above) + has_index or len(above) > MOST_ALIGNED_COLUMNS:
@@ -74,7 +75,10 @@ def _cut_at(edges: list[int], line: str) -> list[str] | None:
 
 
 def _frame_edges(lines: Sequence[Numbered], at: int) -> list[int]:
-    """pandas pads all lines to one length, and aligns columns to the right, a space apart."""
+    """Find the column edges of a printed pandas frame.
+
+    pandas pads all lines to one length, and aligns columns to the right, a space apart.
+    """
     header = lines[at][1].rstrip()
     below = (line.rstrip() + " " for _, line in lines[at + 1 : at + 100] if line.strip())
     rows = list(takewhile(lambda row: len(row) == len(header) + 1, below))
@@ -99,7 +103,7 @@ def _splitters(lines: Sequence[Numbered], at: int) -> Iterator[Splitter]:
 
 
 def _is_header(cells: list[str]) -> bool:
-    """Whether cells that have no rule under them are headings. Sizes may head a metric's values."""
+    """Say whether cells with no rule under them are headings. Sizes may head a metric's values."""
     if cells[0].lower() == "metric" or "metric name" in map(str.lower, cells):
         return True
     return any(cells[1:]) and not any(is_value(cell) or parse_value(cell) for cell in cells)
@@ -112,7 +116,7 @@ def _is_ruled(lines: Sequence[Numbered], at: int, mark: str = "") -> bool:
 
 
 def grid_at(lines: Sequence[Numbered], at: int) -> tuple[Grid, int] | None:
-    """The table whose headings are this line, and the place of the first line after it."""
+    """Read the table whose headings are this line. Return it and the index of the next line."""
     number, header = lines[at]
     if not header.strip() or RULE.fullmatch(header):
         return None
@@ -131,7 +135,7 @@ def grid_at(lines: Sequence[Numbered], at: int) -> tuple[Grid, int] | None:
 
 def _fill(grid: Grid, splitter: Splitter, lines: Sequence[Numbered], start: int) -> int:
     width, end, remarks = len(grid.headings), start, 0
-    names_metrics = any(map(figure_of, grid.headings[1:]))
+    names_metrics = any(map(metric_named_by, grid.headings[1:]))
     for at in range(start, len(lines)):
         number, line = lines[at]
         if not line.strip() or RULE.fullmatch(line):
@@ -161,7 +165,7 @@ def _fill(grid: Grid, splitter: Splitter, lines: Sequence[Numbered], start: int)
             grid.rows.append((number, cells[:width]))
         elif has_number:
             grid.misfits.append((number, cells))
-        limits.enforce(len(grid.rows) * width, limits.MADE_CELLS, "cells in a table", number)
+        limits.enforce(len(grid.rows) * width, limits.PASTED_CELLS, "cells in a table", number)
         end, remarks = at + 1, 0
     return end
 
@@ -169,14 +173,15 @@ def _fill(grid: Grid, splitter: Splitter, lines: Sequence[Numbered], start: int)
 def _unread(grid: Grid, splitter: Splitter, lines: Sequence[Numbered]) -> Iterator[Row]:
     """Find rows that a remark, a blank line or another separator has cut off from their table."""
     taken = {number for number, _ in (*grid.rows, *grid.misfits, *grid.strays)}
-    has_metrics = any(map(figure_of, grid.headings))
-    for at, (number, line) in enumerate(lines if has_metrics else ()):
+    if not any(map(metric_named_by, grid.headings)):
+        return
+    for at, (number, line) in enumerate(lines):
         if number in taken or RULE.fullmatch(line):
             continue
         cells = splitter(line) or []
         is_heading = len(cells) > 1 and _is_header(cells) and number > grid.rows[-1][0]
         # Words alone may also be a remark, or the row of a run that failed.
-        is_sure = _is_ruled(lines, at) or any(map(figure_of, cells)) or _has_units(cells)
+        is_sure = _is_ruled(lines, at) or any(map(metric_named_by, cells)) or _has_units(cells)
         if line.startswith("```") or (is_heading and (is_sure or cells[0] == grid.headings[0])):
             return
         if len(cells) != len(grid.headings):
@@ -196,15 +201,18 @@ def _is_prose(cells: list[str], width: int) -> bool:
 def _starts_another(
     grid: Grid, cells: list[str], has_number: bool, is_apart: bool, is_ruled: bool
 ) -> bool:
-    """Whether a row is the next table's headings. Blank rows alone do not end a table."""
+    """Say whether a row is the next table's headings. Blank rows alone do not end a table."""
     if is_apart and is_ruled:
         return True
-    if has_number or figure_of(cells[0]) or not _is_header(cells):
+    if has_number or metric_named_by(cells[0]) or not _is_header(cells):
         return False
     above = grid.rows[-1][1] if grid.rows and not is_apart else []
-    if any(figure_of(cell) and figure_of(over) for cell, over in zip(cells, above, strict=False)):
+    if any(
+        metric_named_by(cell) and metric_named_by(over)
+        for cell, over in zip(cells, above, strict=False)
+    ):
         return False  # one more metric, whose values are words
-    names_metrics = any(map(figure_of, cells[1:])) or cells[0].lower().startswith("metric")
+    names_metrics = any(map(metric_named_by, cells[1:])) or cells[0].lower().startswith("metric")
     is_units = all(map(parse_unit, cells[1:])) and cells[0] != grid.headings[0]
     return not is_units and (
         cells == grid.headings or names_metrics or (is_apart and bool(grid.rows))

@@ -1,4 +1,4 @@
-"""Finds the objects in JSON that hold ncu's figures, and reads them as tables."""
+"""Finds the objects in JSON that hold ncu's metrics, and reads them as tables."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -6,7 +6,7 @@ from typing import Any
 
 from ncucheck.base.errors import ForeignFile
 from ncucheck.readers import limits
-from ncucheck.readers.cells.headings import METRIC_HEADING, NAMING, figure_of, words
+from ncucheck.readers.cells.headings import METRIC_HEADING, NAMING, metric_named_by, words
 from ncucheck.readers.cells.loose_row import parse_value
 from ncucheck.readers.pasted.derived import (
     ABOUT_VALUES,
@@ -34,7 +34,7 @@ Record = tuple[int, dict[str, str]]  # a row's line, and its cells by heading
 
 def json_passages(values: list[Any]) -> list[Passage]:
     keys = {key.text for top in objects_in(values) for key, _ in top}
-    if any(own <= keys for own in OWN_KEYS):
+    if any(report_keys <= keys for report_keys in OWN_KEYS):
         raise ForeignFile(OWN_OUTPUT)
     try:
         return list(_search(values, "", {}))
@@ -49,68 +49,74 @@ def _cell(value: Any) -> str:
 
 
 def _search(value: Any, name: str, units: dict[str, str]) -> Iterator[Passage]:
-    """`name` is the kernel's, and `units` the metrics', as far as the keys above say."""
+    """Find the tables in a JSON value.
+
+    `name` is the kernel's name and `units` are the metrics' units, as far as the keys above say.
+    """
     if isinstance(value, Object):
         yield from _search_object(value, name, units | _units_in(value))
     elif isinstance(value, list):
-        rows = {id(one): one for one in objects_in(value) if _names_its_metric(one)}
-        records = [(one[0][0].line, {k.text: _cell(v) for k, v in one}) for one in rows.values()]
+        rows = {id(obj): obj for obj in objects_in(value) if _names_its_metric(obj)}
+        records = [(obj[0][0].line, {k.text: _cell(v) for k, v in obj}) for obj in rows.values()]
         for row in rows.values():
-            named = next(item for _, item in row if figure_of(_cell(item)))
+            named = next(item for _, item in row if metric_named_by(_cell(item)))
             yield from _unread_values(named, Object(p for p in row if isinstance(p[1], list)), [])
         yield from _read(records, name)
         for item in value:
-            yield from () if id(item) in rows else _search(item, name, units)
+            if id(item) not in rows:
+                yield from _search(item, name, units)
 
 
 def _names_its_metric(pairs: Object) -> bool:
-    """As in {"metric": "L2 Hit Rate", "value": 50}."""
-    is_keyed = any(figure_of(key.text) for key, _ in pairs)
+    """Say whether an object names its metric in a value: {"metric": "L2 Hit Rate", "value": 50}."""
+    is_keyed = any(metric_named_by(key.text) for key, _ in pairs)
     return any(
-        figure_of(_cell(value)) and (not is_keyed or METRIC_HEADING.fullmatch(words(key.text)))
+        metric_named_by(_cell(value))
+        and (not is_keyed or METRIC_HEADING.fullmatch(words(key.text)))
         for key, value in pairs
     )
 
 
 def _units_in(pairs: Object) -> dict[str, str]:
-    """Units may stand apart from the values: under `units`, or as `NAME_unit`."""
-    listed = [pair for one in objects_in([pairs.get("units")]) for pair in one]
+    """Collect the units that are given apart from the values: under `units`, or as `NAME_unit`."""
+    listed = [pair for units in objects_in([pairs.get("units")]) for pair in units]
     beside = [(key, value) for key, value in pairs if key.text.endswith("_unit")]
     return {key.text.removesuffix("_unit"): _cell(value) for key, value in listed + beside}
 
 
 def _search_object(pairs: Object, name: str, units: dict[str, str]) -> Iterator[Passage]:
-    own = [(key, value) for key, value in pairs if NAMING.fullmatch(words(key.text))]
-    name = next((value.text for _, value in own if isinstance(value, Text)), name)
-    if any(figure_of(key.text) for key, _ in pairs):
-        names = next((value for _, value in own if type(value) is list), [])
+    name_pairs = [(key, value) for key, value in pairs if NAMING.fullmatch(words(key.text))]
+    name = next((value.text for _, value in name_pairs if isinstance(value, Text)), name)
+    if any(metric_named_by(key.text) for key, _ in pairs):
+        names = next((value for _, value in name_pairs if type(value) is list), [])
         records = []
-        for key, value in (pair for pair in pairs if pair not in own):
+        for key, value in (pair for pair in pairs if pair not in name_pairs):
             unit = units.get(key.text, "")
             rows = _records(key, value, names)
             records += [(line, {"unit": unit, **row}) for line, row in rows]
-            if (figure := figure_of(key.text)) and not rows and _has_content(value):
-                cell = Cell(figure, "n/a", figure.unit, key.line)
+            if (metric := metric_named_by(key.text)) and not rows and _has_content(value):
+                cell = Cell(metric, "n/a", metric.unit, key.line)
                 yield Passage.unreadable(cell, f"{key.text[:80]} is not {VALUE_FORMS}")
             yield from _unread_values(key, value, rows)
         yield from _read(records, name)
     yield from _split_frame(pairs, name)
     siblings: list[Series] = []
     for key, value in pairs:
-        if isinstance(value, list) and not figure_of(key.text):
+        if isinstance(value, list) and not metric_named_by(key.text):
             is_wrapper = METRIC_HEADING.fullmatch(words(key.text))
             inner = name if is_wrapper else f"{name} {key.text}".strip()
             for passage in _search(value, inner, units):
                 yield _unless_derived(passage, key, siblings)
-                siblings += [passage.cells] if len(siblings) < MOST_SIBLINGS else []
+                if len(siblings) < MOST_SIBLINGS:
+                    siblings.append(passage.cells)
 
 
 def _unless_derived(passage: Passage, key: Text, siblings: list[Series]) -> Passage:
-    """An object with an impossible value may be a change or a total of those before it."""
+    """Drop or refuse an object with an impossible value that may be a change or a total."""
     cells, word = passage.cells, words(key.text)
     if not any(cell.is_impossible for cell in cells):
         return passage
-    alike = [other for other in siblings if [c.figure for c in other] == [c.figure for c in cells]]
+    alike = [other for other in siblings if [c.metric for c in other] == [c.metric for c in cells]]
     is_change = equations_met(cells, alike) and any(c.text.startswith("-") for c in cells)
     if is_change or (word in TOTALS and sums_up(cells, alike)):
         return Passage(left_out=[(key.line, f"the object {key.text[:60]!r}: not a launch")])
@@ -134,11 +140,11 @@ def _numbers_in(value: Any) -> Iterator[str]:
 
 def _unread_values(key: Text, value: Any, rows: list[Record]) -> Iterator[Passage]:
     """Refuse an impossible percentage that stands where no row takes it."""
-    figure = figure_of(key.text)
-    if figure and figure.is_share and isinstance(value, Object):
+    metric = metric_named_by(key.text)
+    if metric and metric.is_share and isinstance(value, Object):
         read = {text for _, row in rows for text in row.values()}
         cells = (
-            Cell(figure, n, figure.unit, key.line) for n in _numbers_in(value) if n not in read
+            Cell(metric, n, metric.unit, key.line) for n in _numbers_in(value) if n not in read
         )
         for cell in (cell for cell in cells if cell.is_impossible):
             yield Passage.unreadable(cell, f"{key.text[:80]} is not {VALUE_FORMS}")
@@ -160,10 +166,10 @@ def _has_content(value: Any) -> bool:
 
 
 def _records(key: Text, value: Any, names: list[Any]) -> list[Record]:
-    """A list has a value for each launch, and `names` may be a list of their kernels."""
+    """Make rows of a metric's value. A list has one per launch, and `names` their kernels."""
     value = (isinstance(value, Object) and _spread(value)) or value
     rows = [_row(key, value)]
-    if type(value) is list and not rows[0] and figure_of(key.text):
+    if type(value) is list and not rows[0] and metric_named_by(key.text):
         kernels = names if len(names) == len(value) else [None] * len(value)
         rows = [
             row and {**row, "id": str(at) if len(value) > 1 else "-", "kernel": _cell(kernel)}
@@ -176,7 +182,7 @@ def _records(key: Text, value: Any, names: list[Any]) -> list[Record]:
 
 
 def _spread(pairs: Object) -> list[Any] | None:
-    """`{"values": [1, 2], "unit": "us"}` as pairs of value and unit."""
+    """Turn `{"values": [1, 2], "unit": "us"}` into pairs of value and unit."""
     values, unit = pairs.get("values") or pairs.get("value"), pairs.get("unit")
     if type(values) is not list or any(map(pairs.get, MEAN_KEYS[:-1])):
         return None
@@ -184,15 +190,19 @@ def _spread(pairs: Object) -> list[Any] | None:
 
 
 def _row(key: Text, value: Any) -> dict[str, str]:
-    """One value: a number or a string, an object, or a pair of a number and its unit."""
+    """Make a row of one value: a number, a string, an object, or a number paired with its unit."""
     if isinstance(value, Object):
-        row = {inner.text: _cell(item) for inner, item in value} if figure_of(key.text) else {}
+        row = (
+            {inner.text: _cell(item) for inner, item in value} if metric_named_by(key.text) else {}
+        )
         if means := [row.pop(name) for name in MEAN_KEYS if name in row]:
             return {**row, "mean": means[0]}
         # Bounds alone are somebody's thresholds.
         return row if {name for name in row if row[name]} - {"min", "max", "unit"} else {}
     if isinstance(value, list):
-        units = [one.text for one in value if isinstance(one, Text) and not parse_value(one.text)]
+        units = [
+            part.text for part in value if isinstance(part, Text) and not parse_value(part.text)
+        ]
         numbers = list(filter(parse_value, map(_cell, value)))
         is_pair = len(value) == 2 and units and numbers
         return {"mean": numbers[0], "unit": units[0]} if is_pair else {}
@@ -201,7 +211,7 @@ def _row(key: Text, value: Any) -> dict[str, str]:
 
 def _read(records: list[Record], name: str) -> Iterator[Passage]:
     headings = list(dict.fromkeys(key for _, record in records for key in record))
-    limits.enforce(len(records) * len(headings), limits.MADE_CELLS, "cells in a table")
+    limits.enforce(len(records) * len(headings), limits.PASTED_CELLS, "cells in a table")
     rows = [(line, [record.get(key, "") for key in headings]) for line, record in records]
     if rows and (passage := read_grid(Grid(rows[0][0], headings, rows, is_json=True))):
         passage.may_continue = False

@@ -47,7 +47,7 @@ class Number(str):
 
 def _number(text: str) -> Number:
     # The exponent says that a point is a decimal point, whatever the other cells' locale.
-    return Number(text + "e0" * ("." in text and "e" not in text.lower()))
+    return Number(text + "e0" if "." in text and "e" not in text.lower() else text)
 
 
 def _with_places(number: int, line: str) -> str:
@@ -55,7 +55,7 @@ def _with_places(number: int, line: str) -> str:
 
 
 def _parse(lines: list[Numbered]) -> list[Any]:
-    """One value or several in a row. The parser keeps no places, so each string is given its."""
+    """Parse one JSON value or several. Each string is tagged with its line number first."""
     decoder = json.JSONDecoder(
         object_pairs_hook=lambda pairs: Object((_placed(k), _placed(v)) for k, v in pairs),
         parse_float=_number,
@@ -87,7 +87,10 @@ def take_json(lines: Lines) -> list[Any] | None:
 
 
 def _hold_rest(held: list[Numbered], lines: Lines) -> bool:
-    """False for a log that only starts with JSON, and for other data that is too large."""
+    """Buffer the remaining lines, and say whether to parse them as JSON.
+
+    Say no for a log that only starts with JSON, and for other data that is too large.
+    """
     size = 0
     for number, line in chain(held.copy(), lines.numbered):
         if number > len(held):
@@ -113,10 +116,11 @@ def is_notebook(values: list[Any]) -> bool:
 
 
 def notebook_lines(notebook: Object) -> Iterator[Numbered]:
-    """Each cell's printed output, as a block of its own."""
+    """Yield each cell's printed output as a separate block."""
     cells = objects_in(notebook.get("cells"))
     outputs = (
-        [p for one in objects_in(cell.get("outputs")) for p in _shown(one)] for cell in cells
+        [piece for output in objects_in(cell.get("outputs")) for piece in _shown(output)]
+        for cell in cells
     )
     return in_blocks(outputs)
 
@@ -139,11 +143,12 @@ def in_blocks(outputs: Iterable[list[Text]]) -> Iterator[Numbered]:
 
 
 def _shown(output: Object) -> list[Text]:
-    """A stream's text, or a displayed value's on lines of its own."""
+    """Get a stream's text, or a displayed value's text on separate lines."""
     data = output.get("data")
     shown = isinstance(data, Object) and (data.get("text/markdown") or data.get("text/plain"))
     content = shown or output.get("text")
-    pieces = [one for one in (content if type(content) is list else [content]) if type(one) is Text]
+    items = content if type(content) is list else [content]
+    pieces = [item for item in items if type(item) is Text]
     if shown and pieces:
         return [Text(pieces[0].line, "\n"), *pieces, Text(pieces[-1].line, "\n")]
     return pieces
@@ -154,11 +159,11 @@ def objects_in(value: Any) -> list[Object]:
 
 
 def _joined(pieces: list[Text]) -> Iterator[Numbered]:
-    """A stream is saved in pieces that need not end with a line."""
+    """Join a stream's pieces into lines. A piece need not end with a line."""
     partial = ""
     for line, text in pieces:
         *whole, partial = re.split(r"\r?\n", partial + text)
         limits.enforce(len(partial), limits.LINE_CHARS, "characters in a line", line)
-        yield from ((line, TERMINAL_CODES.sub("", one)) for one in whole)
+        yield from ((line, TERMINAL_CODES.sub("", whole_line)) for whole_line in whole)
     if partial:
         yield pieces[-1].line, TERMINAL_CODES.sub("", partial)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from ncucheck.base.errors import InputError
 from ncucheck.model.profile import Launch
 from ncucheck.nsight.labels import may_name_a_metric
-from ncucheck.readers.cells.headings import figure_of
+from ncucheck.readers.cells.headings import metric_named_by
 from ncucheck.readers.cells.loose_row import ARROW, LONGEST_LINE, parse_loose_rows
 from ncucheck.readers.pasted.drafts import Cell, Draft, Passage
 from ncucheck.readers.remains import valued_name
@@ -17,11 +17,11 @@ NAMED_VALUE = re.compile(
 )
 PERCENTAGES = re.compile(r"(?<![\w.+-])[0-9][0-9.,]*(?= ?%)")
 UNREAD = "cannot read the value of {}; write it as 'name value unit'"
-OWN_NAME = re.compile(r"occ|throughput|duration|_sol|regs", re.IGNORECASE)
+INFORMAL_NAME = re.compile(r"occ|throughput|duration|_sol|regs", re.IGNORECASE)
 
 
 def read_lists(lines: Sequence[Numbered]) -> Iterator[Passage]:
-    """A passage for each stretch of rows in which no metric returns."""
+    """Yield a passage for each stretch of rows in which no metric repeats."""
     run: list[Cell] = []
     for number, line in lines:
         if not line.strip():
@@ -40,15 +40,16 @@ def read_lists(lines: Sequence[Numbered]) -> Iterator[Passage]:
 
 
 def _rows(number: int, line: str) -> list[list[Cell]]:
-    if len(line) > LONGEST_LINE or not (may_name_a_metric(line) or OWN_NAME.search(line)):
+    if len(line) > LONGEST_LINE or not (may_name_a_metric(line) or INFORMAL_NAME.search(line)):
         return []
     rows = []
     for row in parse_loose_rows(line):
-        if figure := figure_of(row.name):
+        if metric := metric_named_by(row.name):
             cells = [
-                Cell(figure, t, unit.strip("()[]") or figure.unit, number) for t, unit in row.values
+                Cell(metric, t, unit.strip("()[]") or metric.unit, number) for t, unit in row.values
             ]
-            rows += [cells] if figure.is_metric_with(cells[-1].unit) else []
+            if metric.is_metric_with(cells[-1].unit):
+                rows.append(cells)
     return rows
 
 
@@ -75,12 +76,12 @@ def _launches(run: list[Cell]) -> Iterator[Passage]:
 
 
 def _side_by_side(rows: list[list[Cell]], number: int, line: str) -> Iterator[Passage]:
-    """Only an arrow says what several values are: the same metric, before and after."""
+    """Read several values on one line. Only an arrow explains them, as before and after."""
     for row in rows:
         row = [cell._replace(unit=cell.unit or row[-1].unit) for cell in row]
         passage = Passage([Draft(Launch(line=number), [cell]) for cell in row], may_continue=True)
         if len(ARROW.findall(line)) < len(row) - 1:
-            cause = f"{row[0].figure.name} has {len(row)} values, and no headings say what each is"
+            cause = f"{row[0].metric.name} has {len(row)} values, and no headings say what each is"
             passage.doubt = InputError(f"{cause}; put a row of headings above them", number)
         yield passage
 
@@ -88,13 +89,13 @@ def _side_by_side(rows: list[list[Cell]], number: int, line: str) -> Iterator[Pa
 def _unparsed(number: int, line: str) -> Iterator[Passage]:
     """Refuse a line that gives a metric a value, unless it is a sentence with possible numbers."""
     named = NAMED_VALUE.match(line)
-    name = named[1] if named and figure_of(named[1]) else valued_name(line)
-    if name and (figure := figure_of(name)):
+    name = named[1] if named and metric_named_by(named[1]) else valued_name(line)
+    if name and (metric := metric_named_by(name)):
         rest = line[named.end() :] if named and named[1] == name else line.partition(name)[2]
         numbers = " ".join(PERCENTAGES.findall(rest)) or "".join(rest.strip(" :=").split()[:1])
-        unit = "%" if "%" in line else figure.unit
-        cell = Cell(figure, rest if rest.startswith((">", "#")) else numbers or "n/a", unit, number)
-        if cell.is_impossible or (figure.is_raw and named and named[1] == name):
+        unit = "%" if "%" in line else metric.unit
+        cell = Cell(metric, rest if rest.startswith((">", "#")) else numbers or "n/a", unit, number)
+        if cell.is_impossible or (metric.is_raw and named and named[1] == name):
             yield Passage.unreadable(
                 cell if cell.is_impossible else cell._replace(text="n/a"), UNREAD.format(name)
             )

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from ncucheck.readers.cells.headings import may_hold_a_figure
+from ncucheck.readers.cells.headings import may_hold_a_metric
 from ncucheck.readers.cells.loose_row import LOOK_ALIKES
 from ncucheck.readers.cells.numbers import is_value
 from ncucheck.readers.document import Document
@@ -33,7 +33,7 @@ def _with_quotes_closed(lines: Sequence[Numbered]) -> Iterator[Numbered]:
 
 
 def passages_in(lines: Sequence[Numbered]) -> Iterator[Passage]:
-    if not may_hold_a_figure("\n".join(line for _, line in lines)):
+    if not may_hold_a_metric("\n".join(line for _, line in lines)):
         return
     lines = [
         (number, line if line.isascii() else line.translate(LOOK_ALIKES))
@@ -50,7 +50,7 @@ def passages_in(lines: Sequence[Numbered]) -> Iterator[Passage]:
     yield from read_lists(lines[listed:])
 
 
-def holds_figures(lines: Sequence[Numbered]) -> bool:
+def holds_metrics(lines: Sequence[Numbered]) -> bool:
     return any(_is_profile(passage, False) for passage in passages_in(lines))
 
 
@@ -81,12 +81,15 @@ def add_passages(passages: Iterable[Passage], document: Document) -> None:
 def _leave_out(passage: Passage, why: str) -> None:
     if passage.drafts:
         passage.left_out = []
-    for line, name in {cell.line: cell.figure.name for cell in passage.cells}.items():
+    for line, name in {cell.line: cell.metric.name for cell in passage.cells}.items():
         passage.leave_out(line, "the row with", name, why)
 
 
 def _is_profile(passage: Passage, is_beside_ncu: bool) -> bool:
-    """Beside ncu's own output stands the profiled program's, so more proof is needed there."""
+    """Say whether a passage holds ncu's results.
+
+    Beside ncu's output it may be the profiled program's, so more proof is needed there.
+    """
     # A guide to good values, such as ">70%", holds no measurement.
     cells = passage.cells
     if not any(is_value(cell.text) or cell.is_impossible for cell in cells):
@@ -94,13 +97,13 @@ def _is_profile(passage: Passage, is_beside_ncu: bool) -> bool:
     proofs = [
         cell
         for cell in cells
-        if cell.figure.proves_profile(cell.unit) or (cell.figure.is_share and cell.is_impossible)
+        if cell.metric.proves_profile(cell.unit) or (cell.metric.is_share and cell.is_impossible)
     ]
     if is_beside_ncu:
-        shares = (cell for cell in proofs if cell.unit == "%" or cell.figure.is_share)
+        shares = (cell for cell in proofs if cell.unit == "%" or cell.metric.is_share)
         named = (cell for cell in shares if "__" in cell.field.metric)
-        return any(cell.figure.is_raw for cell in proofs) or any(named)
-    labels = {cell.figure.name for cell in cells if cell.figure.is_exact}
+        return any(cell.metric.is_raw for cell in proofs) or any(named)
+    labels = {cell.metric.name for cell in cells if cell.metric.is_exact}
     has_ncu_unit = any(NCU_TIME_UNIT.fullmatch(cell.unit) for cell in cells)
     is_list = passage.may_continue and len(labels) > (0 if passage.names_kernels else 1)
     return bool(proofs) or has_ncu_unit or is_list

@@ -7,7 +7,7 @@ is not read is noted.
 
 from ncucheck.base.errors import InputError
 from ncucheck.nsight.labels import HARDWARE_UNIT
-from ncucheck.readers.cells.headings import METRIC_HEADING, figure_of, key_of
+from ncucheck.readers.cells.headings import METRIC_HEADING, key_of, metric_named_by
 from ncucheck.readers.pasted.by_kernel import ByKernel
 from ncucheck.readers.pasted.by_metric import ByMetric
 from ncucheck.readers.pasted.drafts import Passage
@@ -16,19 +16,19 @@ from ncucheck.readers.pasted.table import ELLIPSIS, SHORTENED, Table
 
 
 def read_grid(grid: Grid) -> Passage | None:
-    """None if the table holds none of ncu's figures, or its first row is no heading after all."""
+    """Read a table. Return None if it has none of ncu's metrics, or no headings after all."""
     if not grid.rows:  # no row fits the headings
         return Table(grid).without_rows()
     columns = {at: texts for at in range(len(grid.headings)) if any(texts := set(grid.column(at)))}
-    figures = {at: one for at in columns if (one := figure_of(grid.headings[at]))}
-    names = [at for at, texts in columns.items() if any(map(figure_of, texts))]
+    metrics = {at: metric for at in columns if (metric := metric_named_by(grid.headings[at]))}
+    names = [at for at, texts in columns.items() if any(map(metric_named_by, texts))]
     headed = [at for at in columns if METRIC_HEADING.fullmatch(key_of(grid.headings[at]))]
     cut_names = (text for at in headed for text in columns[at] if text.endswith(ELLIPSIS))
     is_wrapped = grid.headings[-1].split()[-1:] == ["\\"]
-    if (is_wrapped and (figures or names)) or any(map(HARDWARE_UNIT.match, cut_names)):
+    if (is_wrapped and (metrics or names)) or any(map(HARDWARE_UNIT.match, cut_names)):
         return Passage(doubt=InputError(SHORTENED, grid.line))
-    if set(headed) & set(names) or (names and not figures):
+    if set(headed) & set(names) or (names and not metrics):
         return ByMetric(grid, names).read()
-    if figures and figures.keys().isdisjoint(names):
-        return ByKernel(grid, figures).read()
+    if metrics and metrics.keys().isdisjoint(names):
+        return ByKernel(grid, metrics).read()
     return None

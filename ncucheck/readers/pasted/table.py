@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from ncucheck.model.profile import Launch
 from ncucheck.nsight.units import NO_UNIT
 from ncucheck.readers.builder import MEAN
-from ncucheck.readers.cells.headings import Figure, figure_of, key_of
+from ncucheck.readers.cells.headings import NamedMetric, key_of, metric_named_by
 from ncucheck.readers.cells.loose_row import parse_value
 from ncucheck.readers.pasted import derived
 from ncucheck.readers.pasted.derived import ABOUT_VALUES, STATISTICS, TOTALS, Series
@@ -38,33 +38,33 @@ class Table:
             self.passage.suspects.append(cell)
             value = cell.text[:40].removesuffix("e0")  # which JSON's numbers are given
             self.doubt(
-                f"{name[:60]!r} has {value} for {cell.figure.name[:80]}, and may be no "
+                f"{name[:60]!r} has {value} for {cell.metric.name[:80]}, and may be no "
                 "launch: remove it, or give each launch a row under the heading kernel",
                 cell.line,
             )
 
     def without_rows(self) -> Passage | None:
-        figures = list(filter(None, map(figure_of, self.grid.headings)))
-        if any(any(map(figure_of, cells)) for _, cells in self.grid.misfits) or not figures:
+        metrics = list(filter(None, map(metric_named_by, self.grid.headings)))
+        if any(any(map(metric_named_by, cells)) for _, cells in self.grid.misfits) or not metrics:
             return None
         self.doubt_misfit(*self.grid.misfits[0])
-        cells = [Cell(figure, "n/a", figure.unit, self.grid.line) for figure in figures]
+        cells = [Cell(metric, "n/a", metric.unit, self.grid.line) for metric in metrics]
         return self.finish([Draft(Launch(), cells)], ())
 
-    def launches_among(self, names: Sequence[str], every: Sequence[Series]) -> list[int]:
+    def launches_among(self, names: Sequence[str], all_series: Sequence[Series]) -> list[int]:
         """Pick the rows or columns that are launches, where no heading says that all are."""
         kept: list[int] = []
         keys = list(map(key_of, names))
         is_summary = all(k in (*STATISTICS, *TOTALS) or ABOUT_VALUES.fullmatch(k) for k in keys)
-        for at, (name, key, series) in enumerate(zip(names, keys, every, strict=True)):
+        for at, (name, key, series) in enumerate(zip(names, keys, all_series, strict=True)):
             if is_summary or key in (*STATISTICS, *TOTALS) or derived.is_signed(series):
                 continue
-            if "total" in key.split() and derived.sums_up(series, [every[n] for n in kept]):
+            if "total" in key.split() and derived.sums_up(series, [all_series[n] for n in kept]):
                 continue
             # Of three series that make an equation, the last is the change, or the negative one.
             is_negative = any(cell.text.startswith("-") for cell in series)
-            later = range(at + 1, len(every) if is_negative else 0)[: derived.MOST_OPERANDS]
-            operands = [every[other] for other in (*kept[: derived.MOST_OPERANDS], *later)]
+            later = range(at + 1, len(all_series) if is_negative else 0)[: derived.MOST_OPERANDS]
+            operands = [all_series[other] for other in (*kept[: derived.MOST_OPERANDS], *later)]
             met = derived.equations_met(series, operands)
             if ABOUT_VALUES.fullmatch(key):
                 is_constant = len(series) > 1 and len({cell.text for cell in series}) == 1
@@ -75,7 +75,9 @@ class Table:
                 kept.append(at)
         return kept
 
-    def summary_of(self, names: Sequence[str], every: Sequence[Series]) -> tuple[Draft, list[int]]:
+    def summary_of(
+        self, names: Sequence[str], all_series: Sequence[Series]
+    ) -> tuple[Draft, list[int]]:
         """Make one launch of a mean and its extremes, and say which series it took."""
         keys = list(map(key_of, names))
         by_statistic: dict[int, int] = {}
@@ -86,8 +88,8 @@ class Table:
             self.doubt("nothing is headed value, avg or mean; add one")
             by_statistic = {MEAN: 0}
         for at in (n for n, key in enumerate(keys) if key in STATISTICS):
-            self.doubt_impossible(names[at], [] if at in by_statistic.values() else every[at])
-        cells = [c._replace(statistic=s) for s, at in by_statistic.items() for c in every[at]]
+            self.doubt_impossible(names[at], [] if at in by_statistic.values() else all_series[at])
+        cells = [c._replace(statistic=s) for s, at in by_statistic.items() for c in all_series[at]]
         return Draft(Launch(line=cells[0].line), cells), list(by_statistic.values())
 
     def finish(self, drafts: Collection[Draft], used: Collection[int]) -> Passage:
@@ -98,12 +100,12 @@ class Table:
             self.doubt(PARTED, line)
         cells = [cell for draft in drafts for cell in draft.cells if cell.text]
         # Any cache has a hit rate, but beside ncu's metrics an impossible one must not pass.
-        has_metrics = any(cell.figure.is_metric_with(cell.unit) for cell in cells)
+        has_metrics = any(cell.metric.is_metric_with(cell.unit) for cell in cells)
 
         def is_kept(cell: Cell) -> bool:
-            return cell.figure.is_metric_with(cell.unit) or (has_metrics and cell.is_impossible)
+            return cell.metric.is_metric_with(cell.unit) or (has_metrics and cell.is_impossible)
 
-        for name in dict.fromkeys(cell.figure.name for cell in cells if not is_kept(cell)):
+        for name in dict.fromkeys(cell.metric.name for cell in cells if not is_kept(cell)):
             self.passage.leave_out(self.grid.line, "the values of", name, "of no cache of the GPU")
         for draft in drafts:
             draft.cells = [cell for cell in draft.cells if cell.text and is_kept(cell)]
@@ -111,13 +113,13 @@ class Table:
         return self.passage
 
 
-def cell_of(figure: Figure, text: str, unit: str, line: int) -> Cell:
+def cell_of(metric: NamedMetric, text: str, unit: str, line: int) -> Cell:
     """Split a cell's own unit from its value. `unit` is the one that the headings give."""
-    value, own_unit = parse_value(text) or (text, "%" if "%" in text else "")
-    if "%" in text and figure.is_share:  # as in "98% (135% warm)"
+    value, cell_unit = parse_value(text) or (text, "%" if "%" in text else "")
+    if "%" in text and metric.is_share:  # as in "98% (135% warm)"
         remarked = REMARKED_PERCENT.findall(text.partition(value)[2])
         value = " and ".join([value, *(number for number in remarked if float(number) > 100)])
-    return Cell(figure, value, own_unit.strip("()[]") or unit, line)
+    return Cell(metric, value, cell_unit.strip("()[]") or unit, line)
 
 
 def unit_in(cell: str) -> str:

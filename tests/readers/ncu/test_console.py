@@ -107,5 +107,7 @@ def test_a_wrapped_name_is_read_whole():
 
 
 def test_a_person_s_dashed_table_after_ncu_s_output():
-    own = "\n  Figure   before   after\n  ------   ------   -----\n  time   54 us   51 us\n"
-    assert values(CONSOLE + own) == values(CONSOLE)
+    program_table = (
+        "\n  Figure   before   after\n  ------   ------   -----\n  time   54 us   51 us\n"
+    )
+    assert values(CONSOLE + program_table) == values(CONSOLE)

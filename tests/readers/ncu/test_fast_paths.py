@@ -23,7 +23,9 @@ def as_csv(rows, **style):
 
 
 def seen(text):
-    launches = [(one.id, one.kernel, str(one.cc), one.line) for one in read(text).launches]
+    launches = [
+        (launch.id, launch.kernel, str(launch.cc), launch.line) for launch in read(text).launches
+    ]
     return launches, values(text)
 
 

@@ -27,7 +27,10 @@ def test_values_and_identity(pack, names_last):
 
 def test_ranges_and_graphs_are_launches():
     profile = read(report([(name, {DURATION: 5e5}) for name in ("k", "range", "graph")]))
-    seen = [(one.kernel, one.is_kernel, one.settings.clock_control) for one in profile.launches]
+    seen = [
+        (launch.kernel, launch.is_kernel, launch.settings.clock_control)
+        for launch in profile.launches
+    ]
     assert seen == [("k", True, "locked"), ("range", False, "locked"), ("graph", False, "locked")]
 
 
@@ -68,7 +71,8 @@ def test_an_unknown_version_gets_the_export_command():
 
 def rules_fired(content):
     return [
-        (one.severity, one.rule) for one in ncucheck.check(write("a.ncu-rep", content)).findings
+        (finding.severity, finding.rule)
+        for finding in ncucheck.check(write("a.ncu-rep", content)).findings
     ]
 
 

@@ -1,4 +1,4 @@
-"""The forms that ncu's figures take in READMEs, posts and other programs' logs."""
+"""The forms that ncu's results take in READMEs, posts and other programs' logs."""
 
 import pytest
 
@@ -91,13 +91,15 @@ def test_a_later_excerpt_is_another_launch():
         "```\nMemory throughput (estimate) 900 GB/s.\n```",
     ],
 )
-def test_beside_ncu_s_own_tables_other_figures_are_only_noted(other):
+def test_beside_ncu_s_own_tables_other_values_are_only_noted(other):
     text = f"{FENCED}After the fix:\n{other}\n"
     assert values(text) == values(CONSOLE)
     (part,) = read(text).left_out
     assert part.what.startswith("the row with")
 
 
-def test_the_program_s_own_figures_are_not_launches():
-    own = "cache hit rate: 150%\nVariant Type Time\n------- ---- ----\nnaive   fp32 1.50\n\n"
-    assert values(own + CONSOLE) == values(CONSOLE)
+def test_the_program_s_own_values_are_not_launches():
+    program_output = (
+        "cache hit rate: 150%\nVariant Type Time\n------- ---- ----\nnaive   fp32 1.50\n\n"
+    )
+    assert values(program_output + CONSOLE) == values(CONSOLE)

@@ -12,7 +12,7 @@ RATE = '"l2_hit_rate_pct"'
 
 
 def status(text):
-    """In a folder, a file that is taken for somebody else's would be skipped."""
+    # In a folder, a file that is not recognized as a profile would be skipped.
     write("runs/sound.csv", CSV)
     write("runs/table.txt", text)
     return ncucheck.check("runs").exit_code

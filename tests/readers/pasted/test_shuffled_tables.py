@@ -25,7 +25,10 @@ FORMS = [
 
 
 def by_kernel(launches):
-    return [["kernel", *HEADINGS.values()], *([k, *own.values()] for k, own in launches.items())]
+    return [
+        ["kernel", *HEADINGS.values()],
+        *([k, *metrics.values()] for k, metrics in launches.items()),
+    ]
 
 
 def by_metric(launches):
@@ -38,13 +41,13 @@ def by_metric(launches):
 def long_form(launches, headings=("kernel", "metric", "value")):
     return [
         [*headings],
-        *([k, HEADINGS[m], v] for k, own in launches.items() for m, v in own.items()),
+        *([k, HEADINGS[m], v] for k, metrics in launches.items() for m, v in metrics.items()),
     ]
 
 
 def as_ncu_heads_it(launches):
     units = {DURATION: "us", L2_RATE: "%", OCCUPANCY: "%"}
-    rows = ([k, m, units[m], v] for k, own in launches.items() for m, v in own.items())
+    rows = ([k, m, units[m], v] for k, metrics in launches.items() for m, v in metrics.items())
     return [["Kernel Name", "Metric Name", "Metric Unit", "Metric Value"], *rows]
 
 
@@ -68,10 +71,10 @@ def test_shuffling_or_adding_a_column_gives_the_same_values(rows, shape, form, e
     order = rng.sample(range(len(head)), len(head))
     text = form([[row[at] for at in order] for row in (head, *body)])
     profile = read(text)
-    found = {one.kernel: profile.metrics_of(row) for row, one in enumerate(profile.launches)}
+    found = {launch.kernel: profile.metrics_of(row) for row, launch in enumerate(profile.launches)}
     assert len(profile) == len(launches)
-    for kernel, own in launches.items():
-        assert found[kernel] == pytest.approx({**own, DURATION: own[DURATION] * 1000})
+    for kernel, metrics in launches.items():
+        assert found[kernel] == pytest.approx({**metrics, DURATION: metrics[DURATION] * 1000})
 
 
 @given(st.permutations([(metric, run) for metric in (L2_RATE, OCCUPANCY) for run in (1, 2, 3)]))

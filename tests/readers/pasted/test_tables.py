@@ -219,7 +219,7 @@ LONG = pd.DataFrame(
     ],
 )
 def test_ncu_s_csv_after_a_script(text):
-    assert [{name: one[name] for name in TWO[0]} for one in values(text + "\n")] == TWO
+    assert [{name: launch[name] for name in TWO[0]} for launch in values(text + "\n")] == TWO
 
 
 def test_ncu_s_columns_in_json_of_another_shape_are_not_skipped():
@@ -241,7 +241,9 @@ def test_a_metric_whose_values_are_words_does_not_end_a_table():
     rows = ["Section Name,Metric Name,Metric Unit,a,b", "s,Duration,us,41.5,52.5"]
     rows += ["s,Function Cache Configuration,,CachePreferNone,CachePreferNone"]
     launches = values("\n".join([*rows, "s,L2 Hit Rate,%,135.2,48\n"]))
-    assert launches == [{**one, "launch__func_cache_config": "CachePreferNone"} for one in TWO]
+    assert launches == [
+        {**launch, "launch__func_cache_config": "CachePreferNone"} for launch in TWO
+    ]
 
 
 @pytest.mark.parametrize(
