@@ -64,7 +64,7 @@ def _values(request: RerunRequest, measured: _Measured) -> dict[str, float] | No
 
 
 def with_answers(findings: Sequence[Finding], one_pass: Sequence[Quantities]) -> list[Finding]:
-    """Where another file holds what a finding asks to measure again, say so in place of asking."""
+    """Replace a finding's rerun requests with the values, where another file has them."""
     if not (one_pass and any(finding.requests for finding in findings)):
         return list(findings)
     # The reports of one measurement are no reruns of each other.

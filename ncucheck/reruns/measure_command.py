@@ -23,7 +23,10 @@ KERNEL_REPLAYS = (("--replay-mode", "kernel"), ("--replay-mode", "application"))
 
 
 def measure_command(reruns: Sequence[Rerun]) -> Rerun | None:
-    """None if no rerun takes one pass, or they choose launches in a way that `measure` cannot."""
+    """Build the `ncucheck measure` command that replaces some reruns.
+
+    Give None if no rerun takes one pass, or they choose launches in a way that `measure` cannot.
+    """
     one_pass = [rerun for rerun in reruns if rerun.passes == 1]
     commands = [NcuCommand.of(rerun.arguments[1:]) for rerun in one_pass]
     if not commands or not commands[0].program:

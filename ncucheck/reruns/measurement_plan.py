@@ -47,19 +47,22 @@ def wanted_metrics(names: Sequence[str]) -> list[str]:
             hint = did_you_mean(name, [*all_labels(), *OWN_RATES])
             raise UserError(f"--metric {name!r} is neither a metric's name nor its label{hint}")
         metrics.append(metric)
-        if recipe_for(metric) in recipes.REPLAYED_L2_RATES:  # the sound rate goes beside it
+        if recipe_for(metric) in recipes.REPLAYED_L2_RATES:  # the reliable rate goes beside it
             metrics.append(RECOMPUTED)
     return list(dict.fromkeys([*recipes.DURATION.metrics, *metrics] if metrics else []))
 
 
 def expanded(metric: str, names: Sequence[str]) -> list[str]:
-    """ncu gives the sum, mean and extremes of a metric that is named without a suffix."""
+    """List the metrics that a name stands for.
+
+    Without a suffix, ncu gives the sum, mean and extremes.
+    """
     suffixed = [] if "." in metric else [name for name in names if name.startswith(f"{metric}.")]
     return suffixed or [metric]
 
 
 def first_part(wanted: Sequence[str], ncu_version: str) -> PlannedPart:
-    """`wanted` is empty for the default metrics."""
+    """Plan the first run of ncu. `wanted` is empty for the default metrics."""
     asked: set[Recipe | None] = {recipes.INSTRUCTIONS, recipes.CLOCK}  # they show the same work
     for metric in wanted or DEFAULT_METRICS:
         if metric in OWN_RATES:
@@ -90,10 +93,17 @@ def later_parts(wanted: Sequence[str], ccs: set[float], has_own_rate: bool) -> l
     context = one_pass_list(_clock_if_free(schedule, []))
     return [
         *(PlannedPart(one_pass_list(_clock_if_free(schedule, group)), True) for group in groups),
-        *(PlannedPart([*own, *context], False) for own in (unscheduled, replayed) if own),
+        *(
+            PlannedPart([*metrics, *context], False)
+            for metrics in (unscheduled, replayed)
+            if metrics
+        ),
     ]
 
 
 def _clock_if_free(schedule: Schedule, group: list[Recipe]) -> list[Recipe]:
-    """The cycles tell a run at another clock from one that did other work."""
+    """Add the clock to a group, if that takes no extra pass.
+
+    The cycles tell a run at another clock from one that did other work.
+    """
     return [*group, recipes.CLOCK] if schedule.is_one_pass([*group, recipes.CLOCK]) else group

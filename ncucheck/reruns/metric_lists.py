@@ -21,14 +21,14 @@ from ncucheck.nsight.recipes import (
 
 WITHOUT_DRAM_COUNTERS = (8.7, 11.0, 12.1)  # these share the system's memory
 # On cc 12, ncu 2025.2 renamed DRAM's reads and writes. Both names are asked for there, and the one
-# that the version at hand does not know comes back n/a.
+# that the version at hand does not know is printed as n/a.
 BY_DIRECTION, RENAMED_FROM = re.compile(r"^(dram__(?:bytes|sectors))(_read|_write)"), 12.0
 # All but recent versions would print n/a for these.
 RECENT = ("launch__uses_", "launch__sm_count", "device__attribute_mps_", *OWN_RATE.metrics)
 
 
 def available(needs: Iterable[str], cc: float) -> list[str]:
-    """The metrics that an architecture has; for cc nan, those that all discrete GPUs have."""
+    """Keep the metrics that an architecture has; for cc nan, those of all discrete GPUs."""
     kept = [
         need
         for need in dict.fromkeys(needs)
@@ -43,12 +43,12 @@ def available(needs: Iterable[str], cc: float) -> list[str]:
 
 
 def one_pass_list(recipes: Iterable[Recipe]) -> list[str]:
-    """What to pass to `ncu --metrics` for recipes that share a pass."""
+    """List what to pass to `ncu --metrics` for recipes that share a pass."""
     return [*metrics_of([*recipes, DURATION]), *CONTEXT]
 
 
 def metrics_for(rules: Iterable[Rule], cc: float) -> list[str]:
-    """Every metric that these rules decide on or quote."""
+    """List every metric that these rules decide on or quote."""
     needs = []
     for rule in rules:
         names = [name for inputs in rule.level_inputs for name in inputs]
@@ -62,7 +62,7 @@ def metrics_for(rules: Iterable[Rule], cc: float) -> list[str]:
 def metric_lists(
     rules: Iterable[Rule], cc: float | None, one_pass: bool = False
 ) -> list[list[str]]:
-    """The lists for `ncu --metrics`, one for each run of ncu."""
+    """Build the lists for `ncu --metrics`, one for each run of ncu."""
     if cc is not None:
         require_architecture(cc)
     names = metrics_for(rules, cc or math.nan)
@@ -79,6 +79,6 @@ def _one_pass_lists(needs: set[str], cc: float | None) -> list[list[str]]:
     rates = schedule.l2_rates() if set(needed) & set(REPLAYED_L2_RATES) else []
     others = [r for r in needed if r not in ONE_PASS_L2_RATES and schedule.is_one_pass([r])]
     groups = schedule.packed([*rates[:1], *others]) or [[]]
-    if OWN_RATE in rates:  # an ncu that prints n/a for it still gets every figure from the rest
+    if OWN_RATE in rates:  # an ncu that prints n/a for it still gets every metric from the rest
         groups += schedule.packed([rates[1], *others])
     return [one_pass_list(group) for group in groups]

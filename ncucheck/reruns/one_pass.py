@@ -31,7 +31,7 @@ class Run:
     metrics: list[str]
     passes: int | None
     measures: list[str]
-    steps: list[int]  # the indexes of those that it serves
+    steps: list[int]  # the indexes of the requests that it serves
     fallback_when: str | None = None
 
 
@@ -58,11 +58,11 @@ def _fit_for(step: RerunRequest, rate: Recipe) -> Recipe:
 class _Planner:
     def __init__(self, steps: Sequence[RerunRequest]) -> None:
         self._steps, self._plan = steps, OnePassPlan()
-        self._replayed: set[Recipe] = set()  # asked for, and not to be had in one pass
+        self._replayed: set[Recipe] = set()  # asked for, but they take several passes
         ccs = {step.cc for step in steps}
         self._schedule = schedule_for(ccs)
         self._may_be_volta = any(map(math.isnan, ccs))
-        # A file that holds a DRAM figure is from a GPU that has the counters for it.
+        # A file that holds a DRAM metric is from a GPU that has the counters for it.
         asked = (recipe_for(metric) for step in steps for metric in step.metrics)
         self._schedule = self._schedule.having(filter(None, asked))
         rates = self._schedule.l2_rates()
@@ -95,7 +95,7 @@ class _Planner:
         return self._plan
 
     def _recipes_for(self, step: RerunRequest) -> list[Recipe] | None:
-        """None if the pass table does not cover the step, which is then run as it was asked."""
+        """List the recipes for a request, or give None if the pass table does not cover it."""
         metrics, recipes = available(step.metrics, step.cc), []
         if set(WITH_THEIR_TOTAL.metrics) <= set(metrics):
             metrics = [metric for metric in metrics if metric not in WITH_THEIR_TOTAL.metrics]
@@ -104,9 +104,9 @@ class _Planner:
             if recipe is None or recipe in REPLAYED_L2_RATES:
                 return None
             recipes.append(recipe)
-        # Every run has the duration, so it is a figure of its own only where nothing else is.
-        figures = [recipe for recipe in dict.fromkeys(recipes) if recipe != DURATION]
-        return None if step.cc < VOLTA else figures or recipes
+        # Every run has the duration, so it needs a run only if nothing else was asked for.
+        besides_duration = [recipe for recipe in dict.fromkeys(recipes) if recipe != DURATION]
+        return None if step.cc < VOLTA else besides_duration or recipes
 
     def _worth_running(self, recipes: list[Recipe], step: RerunRequest) -> list[Recipe]:
         if recipes and step.unreplayed.issuperset(step.metrics):
@@ -122,16 +122,16 @@ class _Planner:
         self, group: list[Recipe], asking: dict[Recipe, list[int]], when: str | None = None
     ) -> None:
         steps = sorted({index for recipe in group for index in asking[recipe]})
-        figures = [recipe.figure for recipe in group]
-        self._plan.runs.append(Run(one_pass_list(group), 1, figures, steps, when))
+        descriptions = [recipe.figure for recipe in group]
+        self._plan.runs.append(Run(one_pass_list(group), 1, descriptions, steps, when))
 
     def _add_fallback(self, group: list[Recipe], asking: dict[Recipe, list[int]]) -> None:
-        """The same figures for an ncu that lacks the own rate."""
+        """Add runs that measure the same on an ncu that lacks the kernel's own hit rate."""
         rates: dict[Recipe, list[int]] = {}
         for index in asking[OWN_RATE]:
             rates.setdefault(_fit_for(self._steps[index], READ_RATE), []).append(index)
-        for instead in self._schedule.packed([*rates, *group[1:]]):
-            self._add(instead, asking | rates, OWN_RATE_MISSING)
+        for fallback in self._schedule.packed([*rates, *group[1:]]):
+            self._add(fallback, asking | rates, OWN_RATE_MISSING)
 
     def _add_as_asked(self, indexes: list[int]) -> None:
         asked = (metric for index in indexes for metric in self._steps[index].metrics)
@@ -151,8 +151,8 @@ class _Planner:
         )
 
     def _remark_on_replayed(self) -> None:
-        figures = [recipe.figure for recipe in RECIPES if recipe in self._replayed]
+        descriptions = [recipe.figure for recipe in RECIPES if recipe in self._replayed]
         self._plan.notes.append(
-            f"ncu cannot measure {listed(figures, 'or')} in one pass. "
+            f"ncu cannot measure {listed(descriptions, 'or')} in one pass. "
             "Quote the duration, the cycles or the occupancy instead."
         )

@@ -81,7 +81,7 @@ class OriginalCommand:
         }[option]
 
     def change_for(self, option: str, mode: str) -> str | None:
-        """The mode that does for this command what was asked; None if it is in force already."""
+        """Give the mode to set for a requested one, or None if it is already in force."""
         now = self._mode_in_force(option)
         if option == REPLAY and mode == "application" and now in ("range", "app-range"):
             mode = "app-range"
@@ -89,7 +89,7 @@ class OriginalCommand:
         return None if mode == now or (mode == DEFAULT_LOCK and is_locked) else mode
 
     def obstacle_to(self, option: str, mode: str) -> str | None:
-        """Why ncu would refuse a mode here."""
+        """Say why ncu would refuse a mode for this command, if it would."""
         if option == CLOCK and mode != "none" and self._is_mig_slice:
             return "ncu cannot lock the clock of a MIG slice"
         if option == REPLAY and mode != "kernel":
@@ -108,7 +108,7 @@ class OriginalCommand:
     ) -> list[str]:
         """Give the changed command's arguments. With `alone`, only the metrics are collected."""
         command = self._command.without(*COLLECTORS) if alone else self._command
-        command = _with_modes(_aimed(command, list(kernels)), modes)
+        command = _with_modes(_with_kernel_filter(command, list(kernels)), modes)
         if metrics:
             both = [*(command.get("--metrics") or "").split(","), *metrics]
             command = command.with_option("--metrics", ",".join(dict.fromkeys(filter(None, both))))
@@ -129,8 +129,11 @@ def _with_modes(command: NcuCommand, modes: Mapping[str, str]) -> NcuCommand:
     return command.without(*APPLICATION_OPTIONS) if REPLAY in modes else command
 
 
-def _aimed(command: NcuCommand, kernels: Sequence[str | None]) -> NcuCommand:
-    """Narrowed to some kernels, where that is sure to keep their launches. None is any kernel."""
+def _with_kernel_filter(command: NcuCommand, kernels: Sequence[str | None]) -> NcuCommand:
+    """Add a kernel filter, if it is sure to keep the same launches of these kernels.
+
+    None among `kernels` stands for any kernel.
+    """
     named = [kernel for kernel in kernels if kernel]
     is_by_range = command.get(REPLAY) in ("range", "app-range")
     if not named or named != kernels or is_by_range or command.has_any(*LAUNCH_CHOICES):

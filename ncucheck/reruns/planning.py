@@ -1,4 +1,4 @@
-"""Plans the fewest ncu commands that carry out a file's remedies, and says what none can mend."""
+"""Plans the fewest ncu commands that carry out a file's remedies, and says what none can fix."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -25,7 +25,7 @@ class Request(NamedTuple):
 
 
 def with_reruns(report: Report) -> Report:
-    """Give each file the commands that its findings ask for, and each finding its own."""
+    """Add the rerun commands to each file, and to each finding that asks for them."""
     requests: dict[str, list[Request]] = {}
     for number, finding in enumerate(report.findings):
         for step in finding.requests:
@@ -51,17 +51,17 @@ def rerun_for(launch: Launch, cc: float, metrics: Sequence[str], is_mig_slice: b
 
 class _Plan:
     def __init__(self, file: FileResult, requests: list[Request]) -> None:
-        """The worst finding's requests come first."""
+        """Plan one file's reruns. The worst finding's requests come first."""
         self._file, self._requests = file, requests
         self._step = requests[0].step
         self._original = OriginalCommand(self._step.launch, self._step.is_mig_slice)
         self.reruns: list[Rerun] = []
         self.notes: list[str] = []
         self.reruns_by_finding: dict[int, list[Rerun]] = {}
-        self._make()
+        self._plan_reruns()
 
-    def _make(self) -> None:
-        requests = self._that_matter()
+    def _plan_reruns(self) -> None:
+        requests = self._major_requests()
         whole = [request for request in requests if not request.step.alone]
         alone = [request for request in requests if request.step.alone]
         # One pass has no replay to choose, but every command should run at the same clock.
@@ -88,15 +88,20 @@ class _Plan:
         for number in {request.number for request in requests}:
             self.reruns_by_finding.setdefault(number, []).append(rerun)
 
-    def _that_matter(self) -> list[Request]:
-        kept = [one for one in self._requests if not is_minor(one.finding)]
+    def _major_requests(self) -> list[Request]:
+        kept = [request for request in self._requests if not is_minor(request.finding)]
         if not kept:
             self._note("These kernels take so little of the time that no rerun is suggested.")
         return kept
 
     def _modes(self, requests: Sequence[Request]) -> dict[str, str]:
-        """The modes that would change something and that ncu takes. The first request's wins."""
-        asked = {o: mode for one in reversed(requests) for o, mode in one.step.options.items()}
+        """Choose the modes that change something and that ncu accepts.
+
+        If requests conflict, the first one wins.
+        """
+        asked = {
+            o: mode for request in reversed(requests) for o, mode in request.step.options.items()
+        }
         modes = {}
         for option, wanted in asked.items():
             if mode := self._original.change_for(option, wanted):
@@ -107,20 +112,26 @@ class _Plan:
         return modes
 
     def _measure_whole(self, requests: Sequence[Request]) -> None:
-        """The same profile again, in other modes or with more metrics."""
+        """Plan the same profile again, in other modes or with more metrics."""
         modes = self._modes(requests)
-        metrics = available((m for one in requests for m in one.step.metrics), self._step.cc)
-        served = [one for one in requests if one.step.metrics or modes.keys() & one.step.options]
+        metrics = available(
+            (m for request in requests for m in request.step.metrics), self._step.cc
+        )
+        served = [
+            request
+            for request in requests
+            if request.step.metrics or modes.keys() & request.step.options
+        ]
         if modes or metrics:
             arguments = self._original.changed(
-                modes, metrics, False, (one.kernel for one in served)
+                modes, metrics, False, (request.kernel for request in served)
             )
             self._add(Rerun(arguments), served)
             if not self._step.launch.settings.command:
                 self._note("Where a command names no metrics, add those that you collected before.")
 
     def _measure_alone(self, requests: Sequence[Request], modes: dict[str, str]) -> None:
-        """The doubted figures by themselves."""
+        """Plan runs that collect only the metrics in doubt."""
         plan = plan_one_pass([request.step for request in requests])
         for run in plan.runs:
             served = [requests[index] for index in run.steps]

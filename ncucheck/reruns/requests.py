@@ -13,11 +13,14 @@ from ncucheck.reruns.answered import work_of
 
 
 def requests_of(outcome: Outcome, rows: list[int]) -> list[RerunRequest]:
-    """`rows` are the finding's launches, worst first. Each request is about the worst it suits."""
+    """List the reruns that a finding asks for, each for the worst launch that it applies to.
+
+    `rows` are the finding's launches, worst first.
+    """
     requests = []
     for rerun in outcome.rule.reruns:
-        suits = rerun.when.evaluate(outcome.scope.lookup)[0] if rerun.when else True
-        row = next((row for row in rows if at(suits, row)), None)
+        applies = rerun.when.evaluate(outcome.scope.lookup)[0] if rerun.when else True
+        row = next((row for row in rows if at(applies, row)), None)
         if row is not None and outcome.rule.levels[outcome.results[row]].severity != "note":
             requests.append(_request(outcome, rerun, row))
     return requests
@@ -44,7 +47,10 @@ def _request(outcome: Outcome, rerun: RerunSpec, row: int) -> RerunRequest:
 
 
 def _metrics_behind(name: str, q: Quantities, row: int) -> tuple[str, ...]:
-    """Where a quantity picks the worst of several figures, only the one that it picked."""
+    """List the metrics that a quantity needs.
+
+    If it takes the worst of several, list only the one that it took.
+    """
     needs, column = needs_of(name), q.column_of(name, row)
     if len(needs) > 1 and column is not None and is_metric_name(q.metric_at[column]):
         return (q.metric_at[column],)
