@@ -32,7 +32,10 @@ class Assessment:
 
 
 def quantities_of(profile: Profile, config: Config, kernels: Sequence[str] = ()) -> Quantities:
-    """Include the kernels that the config does, and of those only `kernels`, if any are given."""
+    """Build the quantities for the kernels that the config includes.
+
+    If `kernels` are given, a kernel must also match one of them.
+    """
     included = None
     if kernels or config.include_kernels or config.exclude_kernels:
         names = [launch.kernel for launch in profile.launches]
@@ -61,7 +64,10 @@ class _WorkloadShares:
 def _finding(
     outcome: Outcome, kernel: str | None, rows: list[int], shares: _WorkloadShares
 ) -> Finding:
-    """Word a finding for its worst launch. Short of an error, that is one whose time matters."""
+    """Build a finding about its worst launch.
+
+    For a warning or a note, prefer a launch whose workload is not a minor one.
+    """
     level = outcome.results[rows[0]]
     if kernel is not None and outcome.rule.levels[level].severity != "error" and len(rows) > 1:
         alike = (row for row in rows if outcome.results[row] == level)
@@ -74,7 +80,7 @@ def _finding(
 def assess(
     q: Quantities, rules: Iterable[Rule], file: FileResult | None = None, errors_only: bool = False
 ) -> Assessment:
-    """Run the rules. `file` is what reading the profile gave, to which the result adds."""
+    """Run the rules. Their results are added to `file`, which comes from reading the profile."""
     with naming(q.profile.path), quietly():
         outcomes = evaluate(rules, q)
         shares = _WorkloadShares(q)

@@ -22,13 +22,13 @@ class Known(NamedTuple):
 
     def excuses(self, finding: Finding) -> bool:
         is_larger = self.claimed and any(
-            figure > self.claimed.get(name, 0) for name, figure in finding.claimed.items()
+            value > self.claimed.get(name, 0) for name, value in finding.claimed.items()
         )
         return rank(finding.severity) <= rank(self.severity) and not is_larger
 
 
 def _places(report: Report, baseline: Path) -> dict[str, str]:
-    """Each file's path from the baseline's folder."""
+    """Give each file's path from the baseline's folder."""
     folder = real_path(baseline).parent
     return {file.path: relative_path(file.place, folder) for file in report.files}
 
@@ -37,8 +37,10 @@ def _read(path: Path) -> dict[Key, Known]:
     data = read_document(path, is_json=True)
     validate(data, "baseline", path)
     return {
-        (one["path"], one["rule"], one["kernel"]): Known(one["severity"], one.get("claimed", {}))
-        for one in data["findings"]
+        (entry["path"], entry["rule"], entry["kernel"]): Known(
+            entry["severity"], entry.get("claimed", {})
+        )
+        for entry in data["findings"]
     }
 
 
@@ -71,9 +73,11 @@ def record_baseline(report: Report, path: Path) -> Report:
         for key, entry in earlier.items()
         if (key[0] not in checked or key[1] not in report.rule_texts) and (folder / key[0]).exists()
     }
-    recorded = [one for one in report.findings if places[one.path] in checked]
-    for one in recorded:
-        known[places[one.path], one.rule, one.kernel] = Known(one.severity, one.claimed)
+    recorded = [finding for finding in report.findings if places[finding.path] in checked]
+    for finding in recorded:
+        known[places[finding.path], finding.rule, finding.kernel] = Known(
+            finding.severity, finding.claimed
+        )
     entries = [
         {"path": key[0], "rule": key[1], "kernel": key[2], "severity": known[key].severity}
         | ({"claimed": known[key].claimed} if known[key].claimed else {})

@@ -49,9 +49,9 @@ def report_on(checked: Iterable[CheckedFile], found: Survey, config: Config) -> 
     files: list[FileResult] = []
     findings: list[Finding] = []
     one_pass: list[Quantities] = []  # the only profiles that are kept: they may be reruns
-    for file, its_findings, q in checked:
+    for file, file_findings, q in checked:
         files.append(file)
-        findings += its_findings
+        findings += file_findings
         if q and (q["passes"] == 1).any():
             one_pass.append(q)
     if len(files) > 1:

@@ -1,4 +1,4 @@
-"""Accounts for the claims and expectations that no file was held against."""
+"""Reports the claims and expectations that no file was checked against."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -12,7 +12,7 @@ from ncucheck.model.files import FileResult, Unchecked
 from ncucheck.model.report import Finding, Report
 from ncucheck.nsight.kernel_names import kernel_matches
 
-FIGURES = ("gflops", "gbps")
+CLAIMED_RATES = ("gflops", "gbps")
 
 
 def with_unchecked_expectations(report: Report, config: Config) -> Report:
@@ -23,7 +23,7 @@ def with_unchecked_expectations(report: Report, config: Config) -> Report:
 
 
 def with_claims(report: Report, config: Config) -> Report:
-    """Tell each finding about a claim what was claimed, which a baseline has to know."""
+    """Add the claimed values to each finding about a claim, since a baseline stores them."""
     if not config.expected.claims:
         return report
     rules = rules_reading(STATED_AS["claims"])
@@ -31,7 +31,9 @@ def with_claims(report: Report, config: Config) -> Report:
     def with_claim(finding: Finding) -> Finding:
         claims = config.expectations_for(finding.path).claims
         claims = tuple(c for c in claims if kernel_matches(finding.kernel or "", c.kernel))
-        highest = {name: max([0, *(getattr(c, name) or 0 for c in claims)]) for name in FIGURES}
+        highest = {
+            name: max([0, *(getattr(c, name) or 0 for c in claims)]) for name in CLAIMED_RATES
+        }
         return replace(finding, claimed={name: value for name, value in highest.items() if value})
 
     findings = [with_claim(f) if f.rule in rules else f for f in report.findings]
@@ -39,13 +41,13 @@ def with_claims(report: Report, config: Config) -> Report:
 
 
 def _obstacle(rules: list[str], files: list[FileResult], report: Report) -> str | None:
-    """Why none of the rules gave an answer in any of the files, if none did."""
+    """Say why none of the rules gave an answer in any of the files, if none did."""
     if report.rule_texts.keys().isdisjoint(rules):
         return f"select or ignore turns off {', '.join(rules)}"
     answered = {finding.rule for finding in report.findings}
     for file in files:
         answered.update(
-            file.checked, (one.rule for one in file.unchecked if one.launches < file.launches)
+            file.checked, (entry.rule for entry in file.unchecked if entry.launches < file.launches)
         )
     if files and answered.isdisjoint(rules):
         return f"no file has what {', '.join(rules)} needs"
@@ -67,9 +69,9 @@ def _expectations(report: Report, config: Config) -> Iterator[str]:
 
 
 def _described(claim: Claim) -> str:
-    figures = [f"{name} {getattr(claim, name):g}" for name in FIGURES if getattr(claim, name)]
+    values = [f"{name} {getattr(claim, name):g}" for name in CLAIMED_RATES if getattr(claim, name)]
     scope = {"kernel": claim.kernel, "path": claim.path}
-    parts = [*figures, *(f"{key} {value}" for key, value in scope.items() if value != "*")]
+    parts = [*values, *(f"{key} {value}" for key, value in scope.items() if value != "*")]
     return f"claim of {', '.join(parts)}"
 
 
@@ -81,12 +83,12 @@ def _noting(report: Report, claim: Claim, obstacle: str | None) -> Report:
 
 
 def _is_stale(claim: Claim, config: Config) -> bool:
-    """Tell a path that matches nothing any more from one that this run did not reach."""
+    """Say whether a claim's path matches no included file, in this run or outside it."""
     return not any(config.includes_path(str(f)) for f in files_matching(claim.path, config.root))
 
 
 def _accounting_for(claim: Claim, report: Report, config: Config) -> Report:
-    """Say why nothing was held against a claim, if that is so."""
+    """Add to the report why a claim was not checked, if it was not."""
     rules = rules_reading(STATED_AS["claims"])
     is_hook = config.skip_foreign  # which sees only some of the files
     files = [

@@ -1,4 +1,4 @@
-"""Takes the reports of one measurement together, so that each thing is said once."""
+"""Combines the reports of one measurement, so that each finding is reported once."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,7 +8,7 @@ from ncucheck.model.report import Finding, worst_first
 
 
 def each_finding_once(findings: Sequence[Finding], files: Sequence[FileResult]) -> list[Finding]:
-    """Of one rule's findings on one kernel in a measurement's reports, keep the worst."""
+    """Keep only the worst finding for each rule and kernel in a measurement's reports."""
     folders = {file.path: file.membership.folder for file in files if file.membership}
     worst: dict[tuple[str, str, str | None], Finding] = {}
     for finding in worst_first(f for f in findings if f.path in folders):
@@ -18,7 +18,7 @@ def each_finding_once(findings: Sequence[Finding], files: Sequence[FileResult]) 
 
 
 def with_shared_checks(files: Sequence[FileResult]) -> list[FileResult]:
-    """A rule that ran on one part of a measurement is not unchecked for lack of it in another."""
+    """Stop listing a rule as unchecked if it ran on another part of the same measurement."""
     checked: dict[str, set[str]] = {}
     for file in files:
         if file.membership:

@@ -20,8 +20,9 @@ from ncucheck.readers import read_stream
 def _profile(text: str, command: str | None) -> Profile:
     # An example's times are in base units unless it says otherwise.
     profile = read_stream(io.BytesIO(text.encode() + b"\n"), "example", time_unit="ns")
-    for launch in profile.launches if command else ():
-        apply_command(launch.settings, command or "")
+    if command:
+        for launch in profile.launches:
+            apply_command(launch.settings, command)
     return profile
 
 
@@ -40,7 +41,7 @@ def findings_in(rule: Rule, example: dict[str, Any]) -> list[Finding]:
 
 
 def outcome_of(rule: Rule, example: dict[str, Any]) -> str:
-    """The worst that the rule says of any launch in the example."""
+    """Give the rule's worst result on any launch in the example."""
     outcome = _evaluated(rule, example)
     if findings := findings_of(outcome):
         return findings[0].severity

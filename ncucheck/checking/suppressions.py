@@ -25,8 +25,11 @@ def without_suppressed(report: Report, config: Config) -> Report:
     reached: set[Suppression] = set()
     for file in (file for file in report.files if file.launches):
         relative = relative_path(file.place, root)
-        entries = [one for one in suppressions if not one.path or path_matches(relative, one.path)]
-        reached.update(() if file.is_cut_off else entries)
+        entries = [
+            entry for entry in suppressions if not entry.path or path_matches(relative, entry.path)
+        ]
+        if not file.is_cut_off:
+            reached.update(entries)
         for finding in findings.get(file.path, ()):
             for entry in entries:
                 if entry.rule in (None, finding.rule) and (
