@@ -1,4 +1,4 @@
-"""Where each figure should land, 19 times in 20, if the same command is run again."""
+"""Where each value should fall, 19 times in 20, if the same command is run again."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -34,7 +34,7 @@ THROTTLED_NS = 1e6
 # In Hz. A short launch's printed clock can be far off, and some files have none.
 LIKELY_CLOCKS, USUAL_CLOCK = (0.5e9, 3e9), 1.2e9
 FEW_REREADS = 10  # percent of the kernel's L2 sectors
-UNSTEADY = "May not be reproducible"
+MAY_VARY = "May not be reproducible"
 INSTRUCTION_COUNT = re.compile(r"sm(?:sp)?__(?:sass_)?(?:thread_)?inst_executed\w*\.(?:sum|avg)")
 L2_TRAFFIC = re.compile(r"lts__t_(?:sectors|bytes)(?:_op_read|_op_write)?\.sum")
 ELAPSED_CYCLES = re.compile(r"\w+__(?:cycles_elapsed\.\w+|elapsed_cycles_max)")
@@ -48,31 +48,31 @@ RESTS_ON = {
 
 
 class Cause(Enum):
-    """What moves a figure, in the words of a caution."""
+    """What makes a value vary, in the words of a caution."""
 
     USUAL = "Values of this kind vary a little"
-    SHORT = f"{UNSTEADY}: the launch is so short that its start-up time matters"
+    SHORT = f"{MAY_VARY}: the launch is so short that its start-up time matters"
     BACKGROUND = (
-        f"{UNSTEADY}: the kernel moves so little data "
+        f"{MAY_VARY}: the kernel moves so little data "
         "that a display or another process can change it"
     )
     SMALL_GRID = (
-        f"{UNSTEADY}: so few blocks may move less data than a display or another process does"
+        f"{MAY_VARY}: so few blocks may move less data than a display or another process does"
     )
-    FEW_SECTORS = f"{UNSTEADY}: it is based on few memory accesses"
-    CLOCK = f"{UNSTEADY}: the clock varied during this run"
-    SAG = f"{UNSTEADY}: the GPU ran below its base clock, and may throttle differently"
-    STALL = f"{UNSTEADY}: the launch stalled"
+    FEW_SECTORS = f"{MAY_VARY}: it is based on few memory accesses"
+    CLOCK = f"{MAY_VARY}: the clock varied during this run"
+    SAG = f"{MAY_VARY}: the GPU ran below its base clock, and may throttle differently"
+    STALL = f"{MAY_VARY}: the launch stalled"
     REUSE = (
-        f"{UNSTEADY}: from cc 9.0 (Hopper), it varies by several points if a kernel rereads data"
+        f"{MAY_VARY}: from cc 9.0 (Hopper), it varies by several points if a kernel rereads data"
     )
-    LAUNCHES = f"{UNSTEADY}: it differs between launches"
-    RUNS = f"{UNSTEADY}: it differs between these runs"
+    LAUNCHES = f"{MAY_VARY}: it differs between launches"
+    RUNS = f"{MAY_VARY}: it differs between these runs"
     COUNTERS = "Quote the range: the hit, miss and total counts do not add up"
     ROUNDING = "Quote the range: the file has too few digits"
 
 
-# How far below and above the figure each cause can move it.
+# How far below and above the value each cause can move it.
 Reach = tuple[Floats, Floats]
 Terms = dict[Cause, Reach]
 Number = TypeVar("Number", float, Floats)
@@ -120,7 +120,7 @@ class ErrorBars:
         self._medians: dict[str, Floats] = {}
 
     def ranges(self, metric: str, values: Floats) -> Ranges:
-        """`values` has each workload's figure for the metric."""
+        """Compute each workload's range for a metric, around its entry in `values`."""
         model = self._model_of(metric)
         with quietly():
             terms = model(metric, values) if model else {}
@@ -135,7 +135,7 @@ class ErrorBars:
         return self._medians[name]
 
     def _model_of(self, metric: str) -> Callable[[str, Floats], Terms] | None:
-        """None for a metric of which no reruns show how far it moves."""
+        """Choose a metric's noise model, or None if no reruns show how much it varies."""
         kinds = kinds_of(metric)
         if metric in HIT_RATES:
             return self._hit_rate
@@ -171,12 +171,18 @@ class ErrorBars:
         return _both_ways(abs(values) * sag / 100 * self.constants["sag_share"])
 
     def _time(self, metric: str, values: Floats) -> Terms:
-        """`compare` sees both runs' clocks, so it takes `time_terms` without the sag."""
+        """Give the noise in a time, with that from throttling.
+
+        `compare` sees both runs' clocks, so it uses `time_terms`, which leaves throttling out.
+        """
         terms = self.time_terms(metric, values)
         return terms if "cycles" in kinds_of(metric) else terms | {Cause.SAG: self._sag(values)}
 
     def _stall(self, metric: str, values: Floats) -> Reach:
-        """The next run may not stall at all, or stall for longer, while other clients work."""
+        """Give how far a stalled launch's value can move.
+
+        The next run may not stall at all, or stall for longer, while other clients work.
+        """
         kinds = kinds_of(metric)
         if metric == L2_RATE:
             down, up = values, abs(100 - values)
@@ -228,7 +234,10 @@ class ErrorBars:
         }
 
     def _dilution(self, rates: Floats, load: Floats) -> Reach:
-        """Others' misses may join the next run or leave this one, and their hits may join it."""
+        """Give how far other GPU clients can move an L2 hit rate, down and up.
+
+        Their misses may be added in the next run or absent from it, and their hits may be added.
+        """
         foreign = 1e9 * self.constants["background_gb_s"] / load
         room = np.maximum(100 - rates, 0)
         without_misses = np.nan_to_num(rates * foreign / np.maximum(1 - foreign, 1e-9))
@@ -266,17 +275,21 @@ class ErrorBars:
         return in_run, Groups(self._workloads.codes[in_run.firsts].tolist())
 
     def _with_repeats(self, metric: str, values: Floats, terms: Terms) -> Terms:
-        """Let the launches and the runs in the file correct the model."""
+        """Correct the model with the spread between the launches and runs in the file."""
         q, workloads = self._q, self._workloads
         if workloads.count == q.count and not q.profile.minima and q.invocations.max() == 1:
             return terms
-        each = q[metric]
-        launches = workloads.sums(known(each) * q.invocations)
+        per_launch = q[metric]
+        launches = workloads.sums(known(per_launch) * q.invocations)
         if self._by_run:
-            launches /= np.maximum(self._by_run[1].sums(known(self._by_run[0].medians(each))), 1)
-        # The median absolute deviation is not swayed by one cold launch, and nor is the figure.
+            launches /= np.maximum(
+                self._by_run[1].sums(known(self._by_run[0].medians(per_launch))), 1
+            )
+        # The median absolute deviation is not swayed by one cold launch, and nor is the median.
         in_run = self._by_run[0] if self._by_run else workloads
-        deviation = 1.48 * workloads.medians(abs(each - in_run.medians(each)[in_run.codes]))
+        deviation = 1.48 * workloads.medians(
+            abs(per_launch - in_run.medians(per_launch)[in_run.codes])
+        )
         if q.profile.minima and metric not in OWN_RATES:  # a summary gives only its extremes
             low, high = q.span(metric)
             deviation = np.fmax(deviation, workloads.medians(high - low) / 4)
@@ -310,7 +323,7 @@ class ErrorBars:
         return terms
 
     def _rounding(self, metric: str) -> Floats:
-        """Both runs are rounded, so they can differ by one in the last printed digit."""
+        """Give the noise from rounding: two runs can differ by one in the last printed digit."""
         digit = 2 * self._workloads.highs(self._q.margin(metric))
         is_whole = not kinds_of(metric).isdisjoint(("count", "cycles", "launch"))
         return np.where(is_whole & (digit <= 1), 0, digit)
@@ -339,7 +352,7 @@ class ErrorBars:
 
 
 def _is_share(metric: str) -> bool:
-    """Whether it runs from 0 to 100%. A percentage of a sum or of an extreme need not."""
+    """Say whether a metric runs from 0 to 100%. A percentage of a sum or an extreme need not."""
     return metric in HIT_RATES or ".avg.pct_of_peak" in metric or metric.endswith("_pct")
 
 

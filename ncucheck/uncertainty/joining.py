@@ -52,7 +52,7 @@ def partner_rows(first: Quantities, other: Quantities) -> Indexes:
     rows_in_other, groups = np.argsort(partners), shapes(first)
 
     def totals(name: str, slack: float = 0) -> tuple[Floats, Floats]:
-        """Add up the lesser of each two partners, and the greater."""
+        """Sum the smaller value of each pair of launches, and the larger."""
         pair = first[name] + slack, other[name][rows_in_other] + slack
         return groups.sums(np.minimum(*pair)), groups.sums(np.maximum(*pair))
 

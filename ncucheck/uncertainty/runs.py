@@ -19,7 +19,10 @@ TABLES = ("columns", "minima", "maxima")
 
 def _merged(profiles: Sequence[Profile], starts: list[int]) -> Profile:
     names = (
-        (table, metric) for one in profiles for table in TABLES for metric in getattr(one, table)
+        (table, metric)
+        for profile in profiles
+        for table in TABLES
+        for metric in getattr(profile, table)
     )
     places = {name: column for column, name in enumerate(dict.fromkeys(names))}
     shape = starts[-1], len(places)
@@ -27,23 +30,27 @@ def _merged(profiles: Sequence[Profile], starts: list[int]) -> Profile:
         np.full(shape, math.nan), np.zeros(shape, np.uint8), np.full(shape, EXACT, np.int8)
     )
     texts: dict[str, dict[int, str]] = {}
-    for one, start in zip(profiles, starts, strict=False):
-        own = {places[t, m]: column for t in TABLES for m, column in getattr(one, t).items()}
+    for profile, start in zip(profiles, starts, strict=False):
+        source_columns = {
+            places[t, m]: column for t in TABLES for m, column in getattr(profile, t).items()
+        }
         for part in ("values", "states", "last_digits"):
-            block = getattr(one.cells, part)[:, list(own.values())]
-            getattr(cells, part)[start : start + len(one), list(own)] = block
-        for metric, by_row in one.texts.items():
+            block = getattr(profile.cells, part)[:, list(source_columns.values())]
+            getattr(cells, part)[start : start + len(profile), list(source_columns)] = block
+        for metric, by_row in profile.texts.items():
             texts.setdefault(metric, {}).update({start + row: by_row[row] for row in by_row})
     tables = [{m: column for (t, m), column in places.items() if t == table} for table in TABLES]
     return dataclasses.replace(
         profiles[0],
-        launches=[launch for one in profiles for launch in one.launches],
+        launches=[launch for profile in profiles for launch in profile.launches],
         cells=cells,
         columns=tables[0],
         minima=tables[1],
         maxima=tables[2],
         texts=texts,
-        unreadable={m: why for one in reversed(profiles) for m, why in one.unreadable.items()},
+        unreadable={
+            m: why for profile in reversed(profiles) for m, why in profile.unreadable.items()
+        },
     )
 
 
@@ -51,7 +58,10 @@ class Runs:
     """`q` covers the launches of every run, one run after another."""
 
     def __init__(self, each: Sequence[Quantities], workloads: Groups | None = None) -> None:
-        """`workloads` groups the launches, where other runs of the program have settled that."""
+        """Join the runs.
+
+        `workloads` groups the launches, where other runs of the program have settled that.
+        """
         self._given_workloads = workloads
         self.count = len(each)
         self.paths = [q.profile.path for q in each]
@@ -63,18 +73,23 @@ class Runs:
             self.q = Quantities(
                 profile, self.q.expected, np.concatenate([q.included for q in each])
             )
-            self._refuse_strangers()
+            self._refuse_unrelated_runs()
 
-    def _refuse_strangers(self) -> None:
-        """Runs with nothing in common would each be judged alone, yet look like repeats."""
-        own = [set(codes.tolist()) for codes in np.split(shapes(self.q).codes, self.starts[1:-1])]
+    def _refuse_unrelated_runs(self) -> None:
+        """Refuse runs that have no kernel in common.
+
+        Each would be judged alone, yet they would look like repeats.
+        """
+        shapes_by_run = [
+            set(codes.tolist()) for codes in np.split(shapes(self.q).codes, self.starts[1:-1])
+        ]
         # A run whose launches all failed is reported as that.
-        sound = [run for run in range(self.count) if self.q.usable[self.run_of == run].any()]
-        for run in sound[1:]:
-            if own[run].isdisjoint(own[sound[0]]):
+        usable = [run for run in range(self.count) if self.q.usable[self.run_of == run].any()]
+        for run in usable[1:]:
+            if shapes_by_run[run].isdisjoint(shapes_by_run[usable[0]]):
                 raise UserError(
                     f"--repeats takes runs of one program, saved in one way, but {self.paths[run]} "
-                    f"has no kernel with the same name, shape and GPU as {self.paths[sound[0]]}"
+                    f"has no kernel with the same name, shape and GPU as {self.paths[usable[0]]}"
                 )
 
     @cached_property
@@ -89,7 +104,7 @@ class Runs:
         )
 
     def first_run_of(self, rows: list[int]) -> tuple[str, list[int]]:
-        """The first run that has any of some launches, and their indexes in it."""
+        """Find the first run that has any of these launches, and their indexes in it."""
         run = self.run_of[rows[0]]
         start, end = self.starts[run : run + 2]
         return self.paths[run], [row - start for row in rows if row < end]

@@ -158,7 +158,7 @@ def noise_percent(sides: tuple[Timings, Timings], before: Sample, after: Sample)
     has_enough = fewest >= ENOUGH_REPEATS
     floor = max(old.floor(before, has_enough), new.floor(after, has_enough))
     of_runs = math.hypot(*map(_between_runs, runs))
-    if fewest > 1:  # the runs' means hold all that their launches add
+    if fewest > 1:  # the runs' means already include the noise between launches
         return max(floor, of_runs)
     return math.hypot(max(floor, of_runs), _between_launches(sides, before, after))
 
