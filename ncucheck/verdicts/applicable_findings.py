@@ -1,4 +1,4 @@
-"""Finds the rules that bear on a metric, and what they said of each group of launches."""
+"""Finds the rules that apply to a metric, and their results for each group of launches."""
 
 import dataclasses
 from collections.abc import Callable, Iterable
@@ -22,7 +22,7 @@ from ncucheck.quantities import Quantities
 from ncucheck.quantities.core import quietly
 from ncucheck.quantities.groups import Groups
 
-# How far a doubt lowers a figure. A note lowers nothing.
+# How far a doubt lowers a value's verdict. A note lowers nothing.
 NO_DOUBT, NOTE, CAUTION, INVALID = -1, rank("note"), rank("warning"), rank("error")
 # Quantities with this prefix are about the one metric that is being judged.
 ABOUT_THE_METRIC = "quoted_"
@@ -35,7 +35,7 @@ class Doubt(NamedTuple):
     rule: str | None  # None where the reason is no rule's
     topic: str  # the reason without any group's numbers
     weights: Indexes  # for each group: NO_DOUBT, NOTE, CAUTION or INVALID
-    reason: Callable[[int], Reason]  # words it, given a group's number
+    reason: Callable[[int], Reason]  # builds the reason, given a group's number
 
 
 def fixed_doubt(reason: Reason, weight: int, where: Mask) -> Doubt:
@@ -44,22 +44,25 @@ def fixed_doubt(reason: Reason, weight: int, where: Mask) -> Doubt:
 
 
 def _as_written(rule: Rule) -> Rule:
-    levels = (dataclasses.replace(one, severity=one.written_severity) for one in rule.levels)
+    levels = (dataclasses.replace(level, severity=level.written_severity) for level in rule.levels)
     return dataclasses.replace(rule, levels=tuple(levels))
 
 
 def quoting_rules(configured: Iterable[Rule]) -> list[Rule]:
-    """A config says how hard the gate is, but never makes an impossible value fit to quote."""
+    """List the rules that decide whether a value may be quoted, at their written severities.
+
+    A config sets how strict the gate is, but never makes an impossible value fit to quote.
+    """
     fixed = [rule for rule in builtin_rules().values() if rule.family == "impossible"]
     return fixed + [_as_written(rule) for rule in configured if rule.family != "impossible"]
 
 
 class _RuleResult:
-    """What one rule said of each launch."""
+    """One rule's result for each launch."""
 
-    def __init__(self, outcome: Outcome, bears: Mask | bool = True) -> None:
+    def __init__(self, outcome: Outcome, applies: Mask | bool = True) -> None:
         self.outcome, self.rule = outcome, outcome.rule
-        self.fired = outcome.fired & bears
+        self.fired = outcome.fired & applies
         self._doubts: dict[Groups, Doubt] = {}  # most metrics share them
 
     @cached_property
@@ -91,7 +94,10 @@ class _RuleResult:
 
 
 def _reads(outcome: Outcome, metric: str) -> Mask | bool:
-    """The launches on which a metric is the rule's own: what `itself` means in its doubts."""
+    """Find the launches on which the rule reads a metric.
+
+    This is what `itself` means in a rule's `doubts`.
+    """
     rule, q = outcome.rule, outcome.scope.quantities
     if rule.metrics:
         return metric in rule.metrics.values()
@@ -120,22 +126,27 @@ class ApplicableFindings:
         self._focused: dict[str, list[Outcome]] = {}
 
     def on_kinds(self, groups: Groups, kinds: Iterable[str]) -> list[Doubt]:
-        """The doubts on a figure that is derived from metrics of these kinds."""
+        """List the doubts on a value that is derived from metrics of these kinds."""
         wanted = {*kinds, "everything"}
-        casting = (one for one in self._results if one.rule.doubts & wanted and one.fired.any())
-        return [one.doubt(groups) for one in casting]
+        applicable = (
+            result for result in self._results if result.rule.doubts & wanted and result.fired.any()
+        )
+        return [result.doubt(groups) for result in applicable]
 
     def _outcomes_for(self, metric: str, kinds: frozenset[str]) -> list[Outcome]:
-        """A range rule is asked about this metric alone: a bad L2 rate says nothing of L1's."""
+        """Evaluate the range rules on this metric alone: a bad L2 rate says nothing of L1's."""
         if metric not in self._focused:
             rules = (outcome.rule for outcome in self.outcomes)
-            bearing = [r for r in rules if (r.doubts | r.vouches_for) & (kinds | {"itself"})]
-            anew = evaluate(filter(_is_about_the_metric, bearing), self.q.focused_on(metric))
-            self._focused[metric] = anew
+            applicable = [r for r in rules if (r.doubts | r.vouches_for) & (kinds | {"itself"})]
+            outcomes = evaluate(filter(_is_about_the_metric, applicable), self.q.focused_on(metric))
+            self._focused[metric] = outcomes
         return self._focused[metric]
 
     def on_metric(self, groups: Groups, metric: str, like: str | None = None) -> list[Doubt]:
-        """`like` is a metric of the same kind, for a figure that ncucheck recomputes."""
+        """List the doubts on a metric.
+
+        For a value that ncucheck recomputes, `like` is a metric of the same kind.
+        """
         kinds = kinds_of(like or metric) | {"everything"}
         results = [
             _RuleResult(outcome, bool(outcome.rule.doubts & kinds) or _reads(outcome, metric))
@@ -143,18 +154,20 @@ class ApplicableFindings:
             if outcome.rule.doubts & (kinds | {"itself"}) and outcome.fired.any()
         ]
         results += [
-            one
-            for one in self._results
-            if one.rule.doubts & kinds and not _is_about_the_metric(one.rule)
+            result
+            for result in self._results
+            if result.rule.doubts & kinds and not _is_about_the_metric(result.rule)
         ]
-        return [one.doubt(groups) for one in results if one.fired.any()]
+        return [result.doubt(groups) for result in results if result.fired.any()]
 
     def gaps(self, groups: Groups, metric: str, like: str | None = None) -> list[Doubt]:
-        """The rules that must vouch for a metric and could not run; they weigh as notes do."""
+        """List the rules that must confirm a metric but could not run. They count as notes."""
         kinds = kinds_of(like or metric) | {"everything"}
-        # A recomputed figure is no metric of the file, so the range rules have nothing to read.
+        # A recomputed value is not a metric in the file, so the range rules have nothing to read.
         outcomes = [] if like else self._outcomes_for(metric, kinds)
-        outcomes = outcomes + [one for one in self.outcomes if not _is_about_the_metric(one.rule)]
+        outcomes = outcomes + [
+            outcome for outcome in self.outcomes if not _is_about_the_metric(outcome.rule)
+        ]
         return [
             _gap(outcome, groups)
             for outcome in outcomes

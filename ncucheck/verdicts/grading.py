@@ -75,7 +75,7 @@ class GradedMetric:
         values = np.where(launch_groups.is_summary, means, groups.medians(q[metric]))
         self.values = only_where(~self.is_withheld, values)
         self.failed = self._failed()
-        # A figure pooled over workloads moves with their mix, so it has no range.
+        # A value pooled over workloads moves with their mix, so it has no range.
         unpooled = only_where(launch_groups.workload_counts == 1, self.values)
         self.ranges = launch_groups.error_bars.ranges(metric, unpooled)
         by_rules, self.gaps = self._by_rules(doubts)
@@ -99,20 +99,22 @@ class GradedMetric:
         return self.groups.medians(self.q[RESTS_ON[rate]])
 
     def _by_rules(self, doubts: ApplicableFindings) -> tuple[list[Doubt], list[Doubt]]:
-        """The rules that doubt the figure, and those that could not vouch for it."""
+        """List the rules that doubt the value, and those that could not confirm it."""
         groups, metric = self.groups, self.metric
         if not (twins := shares_of_peak(metric)):
             like = L2_RATE if metric in OWN_RATES else None
             return doubts.on_metric(groups, metric, like), doubts.gaps(groups, metric, like)
         # A DRAM bandwidth and its share of the peak are one counter, and get one verdict.
         twin = next(filter(self.q.has_any, twins), metric)
-        own = doubts.on_metric(groups, metric, like=twins[0])
-        said = {doubt.rule for doubt in own}
-        shared = [doubt for doubt in doubts.on_metric(groups, twin) if doubt.rule not in said]
-        return own + shared, doubts.gaps(groups, twin)
+        direct = doubts.on_metric(groups, metric, like=twins[0])
+        direct_rules = {doubt.rule for doubt in direct}
+        shared = [
+            doubt for doubt in doubts.on_metric(groups, twin) if doubt.rule not in direct_rules
+        ]
+        return direct + shared, doubts.gaps(groups, twin)
 
     def _widening(self) -> list[Doubt]:
-        """A caution for each thing that makes a range wide."""
+        """Give a caution for each thing that makes a range wide."""
         is_wide, causes = self.ranges.is_wide & ~self.launch_groups.is_pooled, self.ranges.causes
         return [
             _caution(cause.value, is_wide & (causes == cause))
@@ -136,7 +138,7 @@ class GradedMetric:
             yield fixed_doubt(Reason("note", words, words), NOTE, where)
 
     def _failed(self) -> Mask:
-        """The groups for which ncu printed nan and no number."""
+        """Find the groups for which ncu printed nan and no number."""
         column = self.q.profile.columns.get(self.metric)
         if column is None:
             return np.zeros(self.groups.count, bool)
@@ -196,7 +198,7 @@ class GradedMetric:
         ]
         chosen = np.array(groups, np.intp)
         counters = self._l2_counters() if self.metric in (L2_RATE, RECOMPUTED) else []
-        grounds = self._grounds(chosen, has_no_value)
+        reasons = self._grounds(chosen, has_no_value)
         return list(
             map(
                 Verdict,
@@ -205,7 +207,7 @@ class GradedMetric:
                 repeat(self.metric),
                 repeat(self.unit),
                 *(values[chosen].tolist() for values in numbers),
-                [grounds[group] for group in groups],
+                [reasons[group] for group in groups],
                 *(values[chosen].tolist() for values in counters),
             )
         )
@@ -230,7 +232,7 @@ class GradedMetric:
         return topics
 
     def _grounds(self, wanted: Indexes, has_no_value: Mask) -> list[tuple[Reason, ...]]:
-        """Word the reasons of each wanted group, gravest first."""
+        """List the reasons of each wanted group, most severe first."""
         grounds: list[tuple[Reason, ...]] = [()] * self.groups.count
         is_wanted = np.isin(np.arange(self.groups.count), wanted)
 
@@ -257,7 +259,7 @@ class GradedMetric:
         text = "ncu printed nan" if self.failed[group] else f"Not in the file{self._hint}"
         if (
             self.is_withheld[group]
-            and self._own_traffic[group] >= shared_thresholds()["few_sectors"]
+            and self._metric_traffic[group] >= shared_thresholds()["few_sectors"]
         ):
             rows = self.groups.rows[group]
             least = show(median(self.q[READ_RATE][rows]), "share")
@@ -268,10 +270,10 @@ class GradedMetric:
             text = f"At least {least}, and it may be far higher: {cause}"
         elif self.is_withheld[group]:
             unit = "request" if self.metric == REQUEST_RATE else "sector"
-            traffic = counted(self._own_traffic[group], unit)
+            traffic = counted(self._metric_traffic[group], unit)
             text = f"The kernel accessed only {traffic} in L2, too few for any hit rate"
         return Reason(self.grades[group], text, text, missing=missing)
 
     @cached_property
-    def _own_traffic(self) -> Floats:
+    def _metric_traffic(self) -> Floats:
         return self._traffic(self.metric)

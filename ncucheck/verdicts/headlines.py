@@ -38,7 +38,7 @@ def numeric_metrics(q: Quantities) -> list[str]:
 
 
 def _flagged(outcomes: list[Outcome]) -> set[str]:
-    """The metrics that a warning or an error is about."""
+    """Find the metrics that a warning or an error is about."""
     flagged: set[str] = set()
     for outcome in outcomes:
         for index, level in enumerate(outcome.rule.levels):
@@ -52,17 +52,22 @@ def _flagged(outcomes: list[Outcome]) -> set[str]:
 def headline_metrics(q: Quantities, outcomes: list[Outcome]) -> list[str]:
     names = numeric_metrics(q)
     headlines = [next((m for m in group if m in names), "") for group in HEADLINES]
-    own = [m for m in names if "launch" not in kinds_of(m) and m not in q.profile.unreadable]
-    if is_complete(q["one_pass_hit_rate"]):  # its row would repeat the own rate's
-        own.remove(one_pass_rates.OWN_RATE)
-    if len(own) > SMALL_PROFILE:
+    others = [m for m in names if "launch" not in kinds_of(m) and m not in q.profile.unreadable]
+    if is_complete(
+        q["one_pass_hit_rate"]
+    ):  # its row would repeat that of the kernel's own hit rate
+        others.remove(one_pass_rates.OWN_RATE)
+    if len(others) > SMALL_PROFILE:
         flagged = _flagged(outcomes)
-        own = [metric for metric in own if metric in flagged]
-    return list(dict.fromkeys(filter(None, headlines + own)))
+        others = [metric for metric in others if metric in flagged]
+    return list(dict.fromkeys(filter(None, headlines + others)))
 
 
 def picked_metrics(names: Sequence[str], patterns: Sequence[str]) -> list[str]:
-    """`names` are those of all the files. A metric's own name counts even if none has it."""
+    """List the metrics that match some patterns.
+
+    `names` are those of all the files. An exact metric name counts even if no file has it.
+    """
     picked = []
     for pattern in patterns:
         matches = [

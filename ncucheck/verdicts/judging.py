@@ -25,7 +25,9 @@ def _judged_together(
     groups: dict[object, list[ApplicableFindings]] = {}
     for number, findings in enumerate(read):
         membership = findings.q.profile.membership
-        key = membership.folder if membership else None if repeats else number
+        key: object = None if repeats else number
+        if membership:
+            key = membership.folder
         groups.setdefault(key, []).append(findings)
     return list(groups.values())
 
@@ -33,7 +35,8 @@ def _judged_together(
 def _unmet(group: list[Quantities], picked: list[str]) -> dict[str, InputError]:
     """Find the files that lack a metric. A measurement may have it in any part."""
     errors = {}
-    for files in [group] if group[0].profile.membership else [[q] for q in group]:
+    file_sets = [group] if group[0].profile.membership else [[q] for q in group]
+    for files in file_sets:
         names = [name for q in files for name in numeric_metrics(q)]
         if lacking := [metric for metric in picked if metric not in names]:
             cause = f"it lacks {lacking[0]}, which was asked for{did_you_mean(lacking[0], names)}"

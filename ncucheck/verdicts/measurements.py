@@ -35,7 +35,10 @@ from ncucheck.verdicts.workloads import judge
 
 class _JudgedPart:
     def __init__(self, runs: Runs, numbers: Indexes, rules: Collection[Rule]) -> None:
-        """`numbers` gives each launch the number of its workload in the first part."""
+        """Run the rules on one part.
+
+        `numbers` gives each launch the number of its workload in the first part.
+        """
         self.runs, self._numbers = runs, numbers
         self._rows = {int(numbers[rows[0]]): rows for rows in runs.workloads.rows}
         self._findings = ApplicableFindings(runs.q, rules)
@@ -91,14 +94,14 @@ def _parts(reports: Sequence[Quantities], rules: Collection[Rule]) -> list[_Judg
 
 
 def _asked_for(reports: Sequence[Quantities], parts: Sequence[_JudgedPart]) -> list[str]:
-    """List the metrics that the measurement was made for, with each own L2 rate that it has."""
+    """List the metrics that were asked for, with each of the kernel's own L2 rates measured."""
     names = [name for part in parts for name in part.names]
     q, membership = parts[0].runs.q, reports[0].profile.membership
     metrics = []
     for metric in (membership and membership.metrics) or DEFAULT_METRICS:
         rates = [rate for rate in OWN_RATES if rate in names] if metric in OWN_RATES else []
         metrics += rates or expanded(metric, names)
-        # No rate is made of an impossible one, which must then be shown as ncu gave it.
+        # No rate is derived from an impossible one, so that is shown as ncu gave it.
         if metric in OWN_RATES and (known(q[OWN_RATE]) & ~known(q["one_pass_hit_rate"])).any():
             metrics.append(OWN_RATE)
     return list(dict.fromkeys(metrics))
@@ -137,12 +140,12 @@ def judge_measurement(
     parts = _parts(reports, rules)
     chosen = list(metrics) or _asked_for(reports, parts)
     sources = {m: next((part for part in parts if m in part.names), parts[0]) for m in chosen}
-    own_metrics = {part: [m for m in chosen if sources[m] is part] for part in parts}
+    metrics_by_part = {part: [m for m in chosen if sources[m] is part] for part in parts}
     # The first part gives the rows, even where none of its own metrics was asked for.
-    rows = parts[0].judge(own_metrics[parts[0]] or DEFAULT_METRICS[:1], kernels)
+    rows = parts[0].judge(metrics_by_part[parts[0]] or DEFAULT_METRICS[:1], kernels)
     verdicts: dict[tuple[int, str], Verdict] = {}
-    for part in (part for part in parts if own_metrics[part]):
-        judged = rows if part is parts[0] else part.judge(own_metrics[part], kernels)
+    for part in (part for part in parts if metrics_by_part[part]):
+        judged = rows if part is parts[0] else part.judge(metrics_by_part[part], kernels)
         for workload in judged.workloads:
             number = part.number_of(workload)
             verdicts |= {(number, v.metric): part.marked(v, number) for v in workload.verdicts}
@@ -152,9 +155,10 @@ def judge_measurement(
         return replace(workload, verdicts=[verdicts[key] for key in keys if key in verdicts])
 
     apart = [
-        f"Separate runs gave {listed(map(metric_label, own))}, in {part.passes} passes per launch."
-        for part, own in own_metrics.items()
-        if own and (part.passes or 1) > 1 and part is not parts[0]
+        f"Separate runs gave {listed(map(metric_label, part_metrics))}, "
+        f"in {part.passes} passes per launch."
+        for part, part_metrics in metrics_by_part.items()
+        if part_metrics and (part.passes or 1) > 1 and part is not parts[0]
     ]
     membership = reports[0].profile.membership
     profile = replace(
@@ -163,6 +167,6 @@ def judge_measurement(
         methods=" ".join([rows.methods, *apart]),
         workloads=list(map(joined, rows.workloads)),
         folder=membership.folder if membership else None,
-        parts=[Part(part.runs.paths, own_metrics[part], part.passes) for part in parts],
+        parts=[Part(part.runs.paths, metrics_by_part[part], part.passes) for part in parts],
     )
     return (profile if metrics else _without_spare_rate(profile)), parts[0].runs.q

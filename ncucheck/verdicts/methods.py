@@ -55,7 +55,8 @@ def setup_of(q: Quantities, kernels: Iterable[str]) -> Setup:
 
 def _in_words(name: str, modes: Sequence[str]) -> str:
     words = [MODES[name].get(mode) or OTHER_MODES.get(name, "{}").format(mode) for mode in modes]
-    return " for some launches, ".join(words) + " for others" * (len(words) > 1)
+    text = " for some launches, ".join(words)
+    return f"{text} for others" if len(words) > 1 else text
 
 
 def methods_sentence(setup: Setup) -> str:

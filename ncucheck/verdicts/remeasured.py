@@ -1,4 +1,4 @@
-"""Points from a doubted figure to the same work's figure in a one-pass rerun."""
+"""Links a value in doubt to the value of the same workload in a one-pass rerun."""
 
 import math
 from collections.abc import Sequence
@@ -41,9 +41,13 @@ def _is_l2_rate(metric: str) -> bool:
 
 
 def with_stand_in(picked: list[str], q: Quantities) -> list[str]:
-    """A one-pass file that lacks the L2 rate which was picked answers with the one that it has."""
+    """Add the L2 hit rate that a one-pass file has, if it lacks the one that was picked."""
     asked = list(filter(_is_l2_rate, picked))
-    if not asked or not np.all(q["passes"] == 1) or not all(is_absent(q[one]) for one in asked):
+    if (
+        not asked
+        or not np.all(q["passes"] == 1)
+        or not all(is_absent(q[metric]) for metric in asked)
+    ):
         return picked
     return picked + [rate for rate in OWN_RATES if not is_absent(q[rate])][:1]
 
@@ -60,13 +64,17 @@ def with_remeasured(judged: Sequence[tuple[ProfileVerdicts, Quantities]]) -> lis
             work = _Work(replace(workload, verdicts=verdicts) if replayed else workload, q)
             if work.is_one_pass:
                 reruns.setdefault(plain_spelling(work.workload.kernel), []).append(work)
-    every = [work for namesakes in reruns.values() for work in namesakes]
+    all_reruns = [work for namesakes in reruns.values() for work in namesakes]
 
     def pointed(work: _Work) -> Workload:
         kernel = work.workload.kernel  # a pasted list names none
-        namesakes = reruns.get(plain_spelling(kernel)) if kernel else every
+        namesakes = reruns.get(plain_spelling(kernel)) if kernel else all_reruns
         # Between two runs of one pass, a pointer would only pick the luckier.
-        return _pointed(work, namesakes) if namesakes and not work.is_one_pass else work.workload
+        return (
+            _with_rerun_values(work, namesakes)
+            if namesakes and not work.is_one_pass
+            else work.workload
+        )
 
     return [
         replace(profile, workloads=[pointed(_Work(workload, q)) for workload in profile.workloads])
@@ -74,7 +82,7 @@ def with_remeasured(judged: Sequence[tuple[ProfileVerdicts, Quantities]]) -> lis
     ]
 
 
-def _pointed(work: _Work, namesakes: Sequence[_Work]) -> Workload:
+def _with_rerun_values(work: _Work, namesakes: Sequence[_Work]) -> Workload:
     workload, doubted = work.workload, ("invalid", "caution")
     if set(workload.grades).isdisjoint(doubted):
         return workload
@@ -84,19 +92,20 @@ def _pointed(work: _Work, namesakes: Sequence[_Work]) -> Workload:
         return workload  # it could be any of them
     values = [verdict for other in nearest for verdict in other.verdicts]
     verdicts = [
-        v._replace(remeasured=_sounder(v, values)) if v.verdict in doubted else v
+        v._replace(remeasured=_more_reliable(v, values)) if v.verdict in doubted else v
         for v in workload.verdicts
     ]
     return replace(workload, verdicts=verdicts)
 
 
-def _sounder(doubted: Verdict, figures: Sequence[Verdict]) -> Remeasured | None:
+def _more_reliable(doubted: Verdict, candidates: Sequence[Verdict]) -> Remeasured | None:
     """Find a value that is ok, or that at least is less in doubt."""
-    for metric in OWN_RATES if _is_l2_rate(doubted.metric) else [doubted.metric]:
-        for one in (figure for figure in figures if figure.metric == metric):
-            is_better = one.verdict == "caution" and (
-                doubted.verdict == "invalid" or set(one.rules) < set(doubted.rules)
+    metrics = OWN_RATES if _is_l2_rate(doubted.metric) else [doubted.metric]
+    for metric in metrics:
+        for candidate in (other for other in candidates if other.metric == metric):
+            is_better = candidate.verdict == "caution" and (
+                doubted.verdict == "invalid" or set(candidate.rules) < set(doubted.rules)
             )
-            if one.verdict == "ok" or is_better:
-                return Remeasured(one.path, metric, one.value, one.verdict)
+            if candidate.verdict == "ok" or is_better:
+                return Remeasured(candidate.path, metric, candidate.value, candidate.verdict)
     return None

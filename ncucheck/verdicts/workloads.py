@@ -18,7 +18,7 @@ from ncucheck.verdicts.methods import methods_sentence, setup_of
 
 
 def _longest_first(q: Quantities, groups: Groups, kernels: set[str]) -> list[tuple[int, float]]:
-    """The groups of the chosen kernels, each with its share of the time."""
+    """List the groups of the chosen kernels, each with its share of the time."""
     shares = shares_of_time(q, groups)
     order = np.argsort(-np.nan_to_num(shares), kind="stable").tolist()
     return [(n, float(shares[n])) for n in order if q.launches[groups.firsts[n]].kernel in kernels]
