@@ -40,7 +40,7 @@ def if_they_matter(kernels: list[Unmatched]) -> list[Unmatched]:
 
 
 class Judge:
-    """Its methods take the numbers of some of the matches."""
+    """Judges sets of matched workloads, which its methods take as indexes into the matches."""
 
     def __init__(
         self,
@@ -69,7 +69,10 @@ class Judge:
         return old if is_same and len(kernel.before + kernel.after) == 2 else f"{old} -> {new}"
 
     def _stopping(self, numbers: Sequence[int]) -> list[Finding]:
-        """Find what stops these workloads. Among several, minor ones stop only themselves."""
+        """List the findings that keep these workloads from having an answer.
+
+        Findings on minor workloads do not block the answer for the rest.
+        """
         stopped = [number for number in numbers if self._stops[number]]
         if len(stopped) < len(numbers) and not self._readings.matter(stopped):
             return []
@@ -85,10 +88,10 @@ class Judge:
     def outcome(self, numbers: Sequence[int]) -> Outcome:
         readings = self._readings
         outcome = readings.combined(numbers)
-        sound = [number for number in numbers if not self._stops[number]]
-        if len(sound) == len(numbers):
+        comparable = [number for number in numbers if not self._stops[number]]
+        if len(comparable) == len(numbers):
             return outcome
-        rest = readings.combined(sound) if sound else None
+        rest = readings.combined(comparable) if comparable else None
         if rest and not self._stopping(numbers):
             return rest
         # A regression in another workload still stands.

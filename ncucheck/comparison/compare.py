@@ -38,7 +38,7 @@ def _check_choices(links: Sequence[Link], options: CompareOptions) -> None:
 
 
 def _each_once(findings: Iterable[Finding]) -> list[Finding]:
-    """Drop the copies that come of a file's being in several versions or links."""
+    """Drop the duplicates from a file that is in several versions or links."""
     return list({(f.path, f.rule, f.kernel, f.message): f for f in findings}.values())
 
 
@@ -72,18 +72,18 @@ def compare(
     for version, last in zip(versions[2:], to_last[1:], strict=True):
         to_first.append(Link(versions[0], version, config, options, (to_first[-1], last)))
     links = list(dict.fromkeys([*to_first, *to_last]))
-    # No change can mend a commit's own errors, so they must not fail the one that replaces it.
+    # No change can fix the earlier commit's errors, so they must not fail the one that replaces it.
     answerable = versions[1:] if options.against else versions
-    own_errors = _each_once(
+    profile_errors = _each_once(
         f
         for version in answerable
-        for found in version.assessments.values()
-        for f in found.findings
+        for assessment in version.assessments.values()
+        for f in assessment.findings
     )
     report = replace(
         empty_report(config),
         files=_files(versions, links, config),
-        findings=[finding for link in links for finding in link.findings] + own_errors,
+        findings=[finding for link in links for finding in link.findings] + profile_errors,
         passed_over=list(dict.fromkeys(p for v in versions for p in v.inputs.passed_over)),
     )
     report = replace(without_known(report, config), unused_suppressions=[])
@@ -92,10 +92,10 @@ def compare(
     # The gate judges each step and the whole. The other links only fill a column of the table.
     judged = [*over_last, over_first[-1]]
     compared = {id(finding) for link in links for finding in link.findings}
-    own_errors = [finding for finding in report.findings if id(finding) not in compared]
+    profile_errors = [finding for finding in report.findings if id(finding) not in compared]
     findings = _each_once(finding for result in judged for finding in result.findings)
     return Comparison(
-        report=with_reruns(replace(report, findings=findings + own_errors)),
+        report=with_reruns(replace(report, findings=findings + profile_errors)),
         options=options,
         pairs=over_first[-1].pairs,
         total=over_first[-1].total,
@@ -110,5 +110,5 @@ def compare(
         is_of_kernels=is_of_kernels,
         unpaired_before=to_first[-1].matching.only_before,
         unpaired_after=to_first[-1].matching.only_after,
-        has_own_error=any(map(report.fails_on, own_errors)),
+        has_own_error=any(map(report.fails_on, profile_errors)),
     )

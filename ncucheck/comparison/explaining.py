@@ -125,9 +125,10 @@ def sentence(clause: str) -> str:
 
 
 def explanation(obstacles: Sequence[Obstacle], is_open: bool) -> list[str]:
-    """Spell out each obstacle, with its remedy if the answer or the gate is still open."""
+    """Explain each obstacle, with its remedy if the answer or the gate is still open."""
     sentences = []
     for obstacle in obstacles:
         sentences += [sentence(obstacle.reason), *obstacle.readings]
-        sentences += [obstacle.remedy] if is_open else []
+        if is_open:
+            sentences.append(obstacle.remedy)
     return sentences

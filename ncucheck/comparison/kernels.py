@@ -25,7 +25,7 @@ class KernelMatch(NamedTuple):
 
     before: list[str]
     after: list[str]
-    is_guess: bool = False  # nothing but their being left over says that they are one kernel
+    is_guess: bool = False  # paired only because both were left over
 
     @property
     def sides(self) -> tuple[list[str], list[str]]:
@@ -47,7 +47,7 @@ NAME_FORMS: list[NameForm] = [
 
 
 def renames_between(before: Quantities, after: Quantities, renames: Sequence[str]) -> list[str]:
-    """Keep those of some OLD=NEW that name a kernel on each side."""
+    """Keep the OLD=NEW renames that name a kernel on each side."""
     for rename in renames:
         if not OLD_FROM_NEW.search(rename):
             raise UserError(f"--pair {rename}: write it as OLD=NEW")
@@ -81,7 +81,7 @@ def _are_other_instances(old: str, new: str) -> bool:
 
 
 def _renamed(sides: tuple[Quantities, Quantities], left: list[list[str]]) -> list[KernelMatch]:
-    """Take the one kernel that each side has left, helpers aside, for a renamed one."""
+    """Guess a rename if each side has one unmatched kernel, not counting minor ones."""
     if all(len(q.kernels) == 1 for q in sides):
         return [KernelMatch(left[0], left[1], is_guess=True)]
     shares = [time_shares(q) for q in sides]
@@ -104,7 +104,10 @@ def match_kernels(
     renames: Sequence[str],
     through_steps: Sequence[KernelMatch] = (),
 ) -> list[KernelMatch]:
-    """`through_steps` are the matches that the versions between these two show."""
+    """Pair the kernels of two profiles.
+
+    `through_steps` are the matches that the versions between these two show.
+    """
     sides, matches = (before, after), []
     left = [dict.fromkeys(q.kernels) for q in sides]
 

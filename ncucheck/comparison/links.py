@@ -31,7 +31,10 @@ class Link:
         options: CompareOptions,
         through: "tuple[Link, Link] | None" = None,
     ) -> None:
-        """`through` are two links that lead from the one version to the other."""
+        """Pair the files and compare each pair.
+
+        `through` are two links that lead from the one version to the other.
+        """
         self._options = options
         self.matching = match_files(before, after, options)
         candidates = [(before.side(old), after.side(new)) for old, new in self.matching.pairs]
@@ -59,11 +62,15 @@ class Link:
         self.findings = [f for comparer in self.comparers for f in comparer.across.findings]
 
     def result(self, report: Report) -> LinkResult:
-        """`report` has the findings that stand, and the files with all their errors."""
+        """Give the result of each pair of files, and their total.
+
+        `report` has the findings that are not suppressed or in the baseline, and all the files'
+        errors.
+        """
         options, matching = self._options, self.matching
-        standing = set(map(id, report.findings))
+        kept_ids = set(map(id, report.findings))
         pairs = [
-            comparer.result([f for f in comparer.across.findings if id(f) in standing])
+            comparer.result([f for f in comparer.across.findings if id(f) in kept_ids])
             for comparer in self.comparers
         ]
         unread = {file.path for file in report.files if file.error}
@@ -83,7 +90,7 @@ class Link:
             total = replace(total, answer=SAME, gate=total.gate and GATE_PASSED)
         else:
             total = open_change("the two versions have nothing in common", [], options)
-        return LinkResult(pairs, total, [f for f in self.findings if id(f) in standing])
+        return LinkResult(pairs, total, [f for f in self.findings if id(f) in kept_ids])
 
 
 def _followed(through: tuple[Link, Link], end: Side) -> list[KernelMatch]:

@@ -55,7 +55,7 @@ def _sum_of(*metrics: str) -> Callable[[Quantities], Floats]:
 
 
 def _unless(q: Quantities, better: str, values: Floats) -> Floats:
-    """Withhold values where the file has a better metric that tells the same story."""
+    """Withhold values where the file has a better metric that shows the same thing."""
     return only_where(np.isnan(q[better]), values)
 
 
@@ -138,7 +138,7 @@ def _values(side: Side, tracked: Tracked, samples: Samples) -> _Values | None:
     reaches = (graded.ranges.high - graded.ranges.low)[codes] / 2
     if tracked.unit != "%":
         reaches = values * reaches / graded.values[codes]
-    # Of each sample's workloads, the one with the worst verdict speaks for it.
+    # Of each sample's workloads, the one with the worst verdict gives its verdict.
     ranks, topics = np.array([GRADES.index(grade) for grade in graded.grades]), graded.topics()
     grades, worst = np.divmod(samples.lowest(ranks[codes] * len(ranks) + codes), len(ranks))
     return _Values(
@@ -205,7 +205,7 @@ def metric_changes(sides: tuple[Side, Side], matches: Sequence[Match]) -> list[l
             for m in matches
         ]
     )
-    found: list[list[tuple[float, MetricChange]]] = [[] for _ in matches]
+    sized_changes: list[list[tuple[float, MetricChange]]] = [[] for _ in matches]
     everywhere = np.ones(len(matches), bool)
     candidates = [(tracked, everywhere) for tracked in TRACKED]
     with quietly(), suppress(InputError):
@@ -242,9 +242,9 @@ def metric_changes(sides: tuple[Side, Side], matches: Sequence[Match]) -> list[l
                 (sizes > 0).tolist(),
             )
             is_known = (where & known(old.means + new.means)).tolist()
-            for entries, size, change, has in zip(
-                found, sizes.tolist(), changes, is_known, strict=True
+            for entries, size, change, has_value in zip(
+                sized_changes, sizes.tolist(), changes, is_known, strict=True
             ):
-                if has:
+                if has_value:
                     entries.append((size, change))
-    return list(map(_ranked, found))
+    return list(map(_ranked, sized_changes))

@@ -48,7 +48,7 @@ def open_change(reason: str, explanation: list[str], options: CompareOptions) ->
 
 
 def _why_not_comparable(before: Side, after: Side) -> tuple[list[str], str]:
-    """Give the reasons, if there are any, and what to do about them."""
+    """List the reasons why two sides cannot be compared, if any, and give the remedy."""
     sides = {"later": after, "earlier": before}.items()
     if before.failure and before.paths == after.paths:
         return [f"the run failed ({before.failure})"], "Fix the run and profile it again."
@@ -69,7 +69,7 @@ def _why_not_comparable(before: Side, after: Side) -> tuple[list[str], str]:
 
 
 class PairComparer:
-    """Matches two sides and runs the comparing rules. `result` takes the findings that stand."""
+    """Matches two sides and runs the comparing rules. `result` takes the unsilenced findings."""
 
     def __init__(
         self,

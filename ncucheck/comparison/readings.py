@@ -42,7 +42,7 @@ class Clock(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    """What some workloads come to."""
+    """The result for some workloads."""
 
     estimates: list[Estimate]  # one for each basis
     answer: str
@@ -89,10 +89,10 @@ class Readings:
         ]
         self.clock_moved = self._clock_moved(sides[0].q, sides[1].q)
         is_open = any(match.launch_counts == UNKNOWN for match in matches)
+        sum_choices = [False, True] if is_open else [False]
+        cycle_choices = [False, True] if self.clock_moved else [False]
         self.bases = [
-            Basis(in_sums, in_cycles)
-            for in_sums in ([False, True] if is_open else [False])
-            for in_cycles in ([False, True] if self.clock_moved else [False])
+            Basis(in_sums, in_cycles) for in_sums in sum_choices for in_cycles in cycle_choices
         ]
         self.outcomes = list(map(self._outcome, matches, self.clocks))
 
@@ -146,7 +146,7 @@ class Readings:
         return ratio(sum(map(mul, times, ratios)), sum(times))
 
     def long_clock_ratio(self, numbers: Sequence[int]) -> float:
-        """Give the same for the launches that are long enough to show their clock."""
+        """Give the clock ratio of only the launches that are long enough to show their clock."""
         means = ((n, self.matches[n].before.mean, self.matches[n].after.mean) for n in numbers)
         return self.clock_ratio([n for n, *times in means if min(times) >= LONG_LAUNCH_NS])
 

@@ -48,9 +48,9 @@ class Side:
         return [doubt for doubt in doubts if doubt.weights.max() >= CAUTION]
 
     def time_cautions(self, rows: list[int], least_share: float = 0) -> list[Remark]:
-        """List the warnings and errors that bear on some launches' times, one for each rule.
+        """List the warnings and errors that apply to some launches' times, one for each rule.
 
-        One counts if it bears on `least_share` of their time.
+        One counts if it applies to at least `least_share` of their time.
         """
         cautions = []
         for doubt in self._time_doubts:
@@ -74,7 +74,7 @@ class Side:
         return self._short_run() if self.runs.count > 1 else None
 
     def _short_run(self) -> str | None:
-        """Name a run that lacks a kernel which matters in the others, as one that crashed does."""
+        """Name a run that lacks a major kernel of the other runs, as a crashed run would."""
         for kernel, share in time_shares(self.q).items():
             having = set(self.runs.run_of[self.q.kernels[kernel]].tolist())
             lacking = [path for run, path in enumerate(self.paths) if run not in having]

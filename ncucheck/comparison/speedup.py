@@ -44,7 +44,10 @@ class Estimate(NamedTuple):
         return FASTER if 100 * (self.speedup - 1) > self.noise else SAME
 
     def gate(self, limit: float | None) -> str | None:
-        """Noise can keep a slowdown from failing, but never makes it pass."""
+        """Give the result of --max-slowdown.
+
+        Noise can keep a slowdown from failing, but never makes it pass.
+        """
         if limit is None:
             return None
         slowdown = round(self.slowdown, 9)  # so that exactly the limit is within it
@@ -69,12 +72,12 @@ def agreed_answer(answers: Iterable[str]) -> str:
 
 
 def agreed_gate(results: Iterable[str | None]) -> str | None:
-    """Combine the results of several readings of one thing."""
+    """Give the gate result that all readings agree on, or else undecided."""
     first, *others = results
     return first if all(other == first for other in others) else UNDECIDED
 
 
 def worst_gate(results: Iterable[str | None]) -> str | None:
-    """Combine the results of several things."""
+    """Give the worst of several gate results."""
     found = set(results)
     return next((result for result in GATE_RESULTS if result in found), None)

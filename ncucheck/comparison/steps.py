@@ -83,7 +83,10 @@ def steps_of(
     over_first: Sequence[LinkResult],
     options: CompareOptions,
 ) -> list[Step]:
-    """Each of the two lists has a result for every version but the first."""
+    """Build a row for each version.
+
+    `over_last` and `over_first` have a result for every version but the first.
+    """
     is_summed = options.total or any(link.total.launch_counts == SPLIT for link in over_last)
     is_per_launch = not is_summed and all(map(_has_one_workload, versions))
     first, *later = (_alone(version, is_per_launch) for version in versions)

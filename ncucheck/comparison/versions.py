@@ -45,7 +45,7 @@ class Version:
         options: CompareOptions,
         select: Callable[[Profile], Quantities] | None = None,
     ) -> None:
-        """`select` says which of a profile's launches are this version's."""
+        """Check each profile. `select` says which of a profile's launches are this version's."""
         self.name, self.inputs, self._config, self._options = name, inputs, config, options
         self._select = select or partial(quantities_of, config=config, kernels=options.kernels)
         self.assessments: dict[str, Assessment] = {}
@@ -144,7 +144,7 @@ def _chosen_kernels(inputs: Inputs, config: Config, patterns: Sequence[str]) -> 
 def _kernels_as_versions(
     name: str, inputs: Inputs, config: Config, options: CompareOptions
 ) -> list[Version]:
-    """Take each kernel of one profile, or of one program's runs, for a version."""
+    """Make a version from each kernel of one profile, or of one program's runs."""
     for file in inputs.files:
         file.raise_if_failed()
     count = len(inputs.first_runs().profiles)

@@ -109,7 +109,7 @@ class Matcher:
         return work and is_same_work(work[0] / before.launches, work[1] / after.launches)
 
     def _twins(self, old: list[Sample], new: list[Sample]) -> dict[int, int]:
-        """Pair the groups that have one, and only one, like them on the other side."""
+        """Pair the groups that have exactly one like them on the other side."""
         by_shape: dict[object, list[int]] = {}
         for place, group in enumerate(new):
             by_shape.setdefault(self._new.shapes[group.rows[0]], []).append(place)
@@ -155,7 +155,7 @@ class Matcher:
         return [*pairs, (*rest, True)]
 
     def _meaning(self, before: Sample, after: Sample) -> str:
-        """Say what the counted work makes of the launch counts."""
+        """Say from the counted work why the launch counts differ, if they do."""
         if math.isclose(before.launches, after.launches):
             return SAME
         if self._stated:
@@ -240,7 +240,8 @@ class Matcher:
             share = max(match.before.total / times[0], match.after.total / times[1])
             scale = round(match.after.launches / match.before.launches, 6)
             by_scale[scale] = by_scale.get(scale, 0) + share
-            main += [match] if share >= MINOR_SHARE else []
+            if share >= MINOR_SHARE:
+                main.append(match)
         if sum(by_scale.values()) - max(by_scale.values()) < MINOR_SHARE:
             return True  # every count that matters is scaled alike
         lengths = [timings.q.invocations.sum() / timings.runs.count for timings in self._timings]
