@@ -83,8 +83,10 @@ def _why_not_drawn(q: Quantities, row: int, points: list[Point]) -> str | None:
 def _tensor_type_notes(q: Quantities, workloads: list[Workload]) -> list[str]:
     """Say where the files contradict --tensor-type."""
     stated = q.expected.tensor_type
+    if not stated:
+        return []
     kernels: dict[str, list[str]] = {}
-    for workload in workloads if stated else ():
+    for workload in workloads:
         row = workload.points[0].launch if workload.points else workload.launch_indexes[0]
         counted = str(q["tensor_type"][row]) if q["tensor_ops"][row] > 0 else ""
         if q["tensor_type_is_ruled_out"][row] == 1:
@@ -110,7 +112,7 @@ def _workloads(builder: PointBuilder, selection: Selection) -> list[Workload]:
         rows = [row for row, launch in launches if selection.has(launch.kernel, launch.nvtx)]
         if not rows:
             continue
-        # One real launch stands for the rest, so that its figures agree with one another.
+        # One real launch stands for the rest, so that its values agree with one another.
         by_time = sorted(rows, key=times.__getitem__)
         middle = (len(rows) - 1) // 2
         nearest = by_time[middle:] + by_time[:middle][::-1]
@@ -126,7 +128,9 @@ def _workloads(builder: PointBuilder, selection: Selection) -> list[Workload]:
             None if any(point.work == FLOPS for point in points) else _why_no_flops(q, row),
             gpu=str(q["device"][row]),
             launches=int(q.invocations[rows].sum()),
-            nvtx=list(dict.fromkeys(q.launches[one].nvtx for one in rows if q.launches[one].nvtx)),
+            nvtx=list(
+                dict.fromkeys(q.launches[index].nvtx for index in rows if q.launches[index].nvtx)
+            ),
             sm_count=float(q["sm_count"][row]),
             clock_mhz=float(q["roof_clock"][row] / 1e6),
         )
@@ -135,10 +139,10 @@ def _workloads(builder: PointBuilder, selection: Selection) -> list[Workload]:
 
 
 def _roofs(q: Quantities, workloads: list[Workload]) -> list[Roof]:
-    """Each launch has its own clock; the longest one's is the steadiest, so its roofs are drawn."""
+    """List the roofs at the clock of the longest launch, which is measured most reliably."""
     roofs: dict[tuple[str, str, str], Roof] = {}
     placed = [(point, workload) for workload in workloads for point in workload.points]
-    for point, workload in sorted(placed, key=lambda one: np.fmax(one[0].duration_ns, 0)):
+    for point, workload in sorted(placed, key=lambda pair: np.fmax(pair[0].duration_ns, 0)):
         rated_mhz = float(q["rated_clock"][point.launch] / 1e6)
         rated_dram = float(q["rated_dram_peak"][point.launch] / 1e9)
         for kind, source, value in (
@@ -151,15 +155,15 @@ def _roofs(q: Quantities, workloads: list[Workload]) -> list[Roof]:
             name = ROOF_NAMES.get(kind, point.type_name if is_compute else kind.upper())
             mhz = rated_mhz if source == "rated" else workload.clock_mhz
             if 0 < value < math.inf:
-                whose = workload.sm_count, mhz, workload.gpu, [workload.path]
+                origin = workload.sm_count, mhz, workload.gpu, [workload.path]
                 roofs[workload.gpu, name, source] = Roof(
-                    name, kind, is_compute, value, source, *whose
+                    name, kind, is_compute, value, source, *origin
                 )
     return list(roofs.values())
 
 
 def _merged(roofs: Iterable[Roof]) -> list[Roof]:
-    """Draw as one the roofs of several profiles that are nearly the same."""
+    """Merge the roofs of several profiles that are nearly the same."""
     drawn: list[Roof] = []
     for roof in roofs:
         for place, other in enumerate(drawn):
@@ -173,7 +177,7 @@ def _merged(roofs: Iterable[Roof]) -> list[Roof]:
 
 
 def _lack_of_counters(q: Quantities, work: str | None) -> str | None:
-    """Say what to collect, unless the file has the counters and they only saw nothing."""
+    """Say which metrics to collect, unless the file has them, even as zeros."""
     counted = COUNTED_BY[work or FLOPS]
     if (~np.isnan(q[counted] + q["dram_bandwidth"]) & q.usable).any():
         return None
@@ -199,7 +203,7 @@ def _profile_roofline(
         count = sum(len(workload.launch_indexes) for workload in unplaced)
         reasons = "; or ".join(dict.fromkeys(str(workload.not_drawn) for workload in unplaced))
         omitted.append(f"{q.profile.path}: no point for {count} of {len(rows)} launches: {reasons}")
-    points = [point for row in rows if every_launch for point in builder.points(row)]
+    points = [point for row in rows for point in builder.points(row)] if every_launch else []
     notes = _tensor_type_notes(q, workloads)
     return Roofline(workloads, _roofs(q, workloads), points=points, omitted=omitted, notes=notes)
 

@@ -24,7 +24,7 @@ def read_roofs(path: Path) -> list[Roof]:
 
 
 def read_points(path: Path, roofs: list[Roof]) -> list[Workload]:
-    """Points for any device, held against the highest custom roofs that fit them."""
+    """Read points for any device, each under the highest custom roofs that apply to it."""
     data = read_document(path, is_json=True)
     data = {"points": data} if isinstance(data, list) else data
     validate(data, "points", path)

@@ -106,14 +106,18 @@ def devices_of(
     sm_count: int | None,
     clocks: Sequence[float],
 ) -> list[Device]:
-    """`sources` are GPUs' names and profiles. `sm_count` describes the last device."""
+    """List the devices to give peaks for.
+
+    `sources` are GPUs' names and profiles. `sm_count` describes the last device.
+    """
     devices = []
     for source in sources:
         if isinstance(source, Profile):
             devices += profiled_devices(source)
         else:
             devices.append(listed_device(find_gpu(source)))
-    devices += [described_device(cc)] if cc is not None else []
+    if cc is not None:
+        devices.append(described_device(cc))
     if not devices:
         raise UserError("name a GPU or a profile, or give --cc, --sm-count and --clock-mhz")
     if sm_count:

@@ -1,4 +1,4 @@
-"""A launch's points on the roofline, with what doubts them."""
+"""A launch's points on the roofline, with the doubts on them."""
 
 import math
 from dataclasses import replace
@@ -58,14 +58,18 @@ def _estimate_note(q: Quantities, row: int) -> str:
     note = f"estimated from the tensor pipe's busy share, as dense {q['tensor_type'][row].upper()}"
     if low != high:
         note += f"; the file allows {low} to {high}"
-        note += "" if q.expected.tensor_type else " (state the type with --tensor-type)"
+        if not q.expected.tensor_type:
+            note += " (state the type with --tensor-type)"
     if (roof := q["tensor_peak_low"][row]) < q["tensor_peak"][row]:
         note += f"; the roof is only {show(roof, 'flops')} if the sums are in FP32"
     return note
 
 
 def _memory_peak(q: Quantities, level: str, row: int) -> float:
-    """A details page has no DRAM peak, but it has the bandwidth and its share of the peak."""
+    """Give the peak bandwidth of a memory level.
+
+    A details page has no DRAM peak, so that is computed from the bandwidth and its percentage.
+    """
     peak, percent = float(q[f"{level}_peak"][row]), q["dram_throughput"][row]
     if math.isnan(peak) and level == "dram" and 1 <= percent <= 100:
         return float(100 * q["dram_bandwidth"][row] / percent)
@@ -77,15 +81,19 @@ class PointBuilder:
 
     def __init__(self, doubts: ApplicableFindings) -> None:
         self.q = doubts.q
-        # Each launch is a group of its own, so that a doubt quotes that launch's figures.
+        # Each launch is a group of its own, so that a doubt quotes that launch's values.
         launches = Groups(range(self.q.count))
         self._doubts = doubts.on_kinds(launches, MADE_OF)
         # An impossible value doubts only itself, so each of the metrics is asked about too.
-        own = {outcome.rule.id for outcome in doubts.outcomes if "itself" in outcome.rule.doubts}
+        range_rules = {
+            outcome.rule.id for outcome in doubts.outcomes if "itself" in outcome.rule.doubts
+        }
         for metric in filter(self.q.has_any, dict.fromkeys(chain(*map(needs_of, READ_FROM)))):
-            self._doubts += [one for one in doubts.on_metric(launches, metric) if one.rule in own]
-        self._on_flops = {one.rule for one in doubts.on_kinds(launches, ["flops"])}
-        others = {one.rule for one in doubts.on_kinds(launches, MADE_OF[1:])}
+            self._doubts += [
+                doubt for doubt in doubts.on_metric(launches, metric) if doubt.rule in range_rules
+            ]
+        self._on_flops = {doubt.rule for doubt in doubts.on_kinds(launches, ["flops"])}
+        others = {doubt.rule for doubt in doubts.on_kinds(launches, MADE_OF[1:])}
         self._only_on_flops = self._on_flops - others
 
     def _remarks(self, row: int, work: str) -> tuple[list[Remark], list[Remark]]:
@@ -93,11 +101,13 @@ class PointBuilder:
         # With no tensor point to show that work, a note on the FLOP count is a doubt on the rest.
         misses_work = q["tensor_busy"][row] > IDLE_PIPE_PERCENT and np.isnan(q["tensor_flops"][row])
         texts = []
-        for one in (one for one in self._doubts if one.weights[row] >= NOTE):
-            if work != FLOPS and one.rule in self._only_on_flops:
+        for doubt in (doubt for doubt in self._doubts if doubt.weights[row] >= NOTE):
+            if work != FLOPS and doubt.rule in self._only_on_flops:
                 continue
-            least = CAUTION if misses_work and one.rule in self._on_flops else NOTE
-            texts.append((max(one.weights[row], least), Remark(one.reason(row).text, one.rule)))
+            least = CAUTION if misses_work and doubt.rule in self._on_flops else NOTE
+            texts.append(
+                (max(doubt.weights[row], least), Remark(doubt.reason(row).text, doubt.rule))
+            )
         texts = sorted(dict.fromkeys(texts), key=lambda entry: -entry[0])
         doubts = [text for weight, text in texts if weight >= CAUTION]
         return doubts, [text for weight, text in texts if weight < CAUTION]

@@ -1,4 +1,4 @@
-"""What `compare` says of a series of profiles, laid on their roofline."""
+"""Adds the speed-ups that `compare` finds in a series of profiles to their roofline."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -42,7 +42,7 @@ def _words(change: WorkloadChange) -> str:
 
 
 def _falls(start: Workload, end: Workload, speedup: float) -> bool:
-    """Whether the rate of work fell by more than noise although the time did too."""
+    """Say whether the rate of work fell although the kernel got over 5% faster."""
     if not (start.points and end.points) or start.points[0].work != end.points[0].work:
         return False
     return speedup > 1.05 and end.points[0].gflops < start.points[0].gflops
@@ -59,7 +59,7 @@ def _places(roofline: Roofline, path: str) -> dict[int, int]:
 
 
 def _compared(series: Sequence[Profile], config: Config) -> list[comparison.Step]:
-    """Compare the profiles as `compare` would. What a gate ignores still doubts a speed-up."""
+    """Compare the profiles as `compare` would, but with no rule or finding silenced."""
     rules = {rule.id: rule for rule in quoting_rules(config.rules.values()) if rule.compares}
     config = replace(
         config, rules=rules, select=[], ignore=[], require=[], suppressions=[], baseline=None
@@ -111,21 +111,21 @@ def _step(roofline: Roofline, before: str, after: str, step: comparison.Step) ->
 
 
 def with_steps(roofline: Roofline, series: Sequence[Profile], config: Config) -> Roofline:
-    """Add the speed-ups. What doubts one is added to the points at its ends too."""
+    """Add the speed-ups, and copy each one's doubts and notes to the points at its ends."""
     ends = pairwise(profile.path for profile in series)
     compared = zip(ends, _compared(series, config), strict=True)
     steps = [_step(roofline, before, after, step) for (before, after), step in compared]
-    bearing: dict[tuple[str, int], list[Step | Speedup]] = {}
+    steps_by_launch: dict[tuple[str, int], list[Step | Speedup]] = {}
     for step in steps:
         for speedup in step.kernels:
             for workload in (roofline.workloads[place] for place in speedup.places):
                 for row in workload.launch_indexes:
-                    bearing.setdefault((workload.path, row), []).extend([step, speedup])
+                    steps_by_launch.setdefault((workload.path, row), []).extend([step, speedup])
 
     def remarked(point: Point) -> Point:
         sources: list[Point | Step | Speedup] = [
             point,
-            *bearing.get((point.path, point.launch), ()),
+            *steps_by_launch.get((point.path, point.launch), ()),
         ]
         doubts = dict.fromkeys(remark for source in sources for remark in source.doubts)
         notes = dict.fromkeys(remark for source in sources for remark in source.notes)
