@@ -50,7 +50,7 @@ def find_ncu(given: str | None) -> Ncu:
 
 
 def _kernel_filter(patterns: Sequence[str]) -> str:
-    """ncu takes one filter: a function's bare name, or a regular expression."""
+    """Turn patterns into the one filter that ncu takes: a bare function name or a regex."""
     if len(patterns) == 1 and re.fullmatch(r"\w+|regex:.*", patterns[0]):
         return patterns[0]
 
@@ -66,12 +66,15 @@ def _kernel_filter(patterns: Sequence[str]) -> str:
 
 
 def _as_argument(path: Path) -> str:
-    """ncu takes a leading - or @ for an option."""
+    """Write a path so that ncu does not take a leading - or @ for an option."""
     return os.curdir + os.sep + str(path) if str(path).startswith(("-", "@")) else str(path)
 
 
 def _as_export(path: Path) -> str:
-    """ncu expands each % in a report's full path, though not in a log's folder."""
+    """Write a path for --export.
+
+    ncu expands each % in a report's full path, though not in a log's folder.
+    """
     full = str(path.absolute())
     return full.replace("%", "%%") if "%" in full else _as_argument(path)
 

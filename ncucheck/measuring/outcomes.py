@@ -63,8 +63,10 @@ class _Log:
 
 
 def _program_failure(log: _Log, status: int | str, output: Path, who: str) -> RunFailed:
-    said = f', and its last line was "{log.last_output}"' if log.last_output else ""
-    return RunFailed(f"{who} failed with exit status {status}{said}; its output is in {output}")
+    last_line = f', and its last line was "{log.last_output}"' if log.last_output else ""
+    return RunFailed(
+        f"{who} failed with exit status {status}{last_line}; its output is in {output}"
+    )
 
 
 def _logged_failure(log: _Log, status: int | None, output: Path, filters: str) -> RunFailed | None:
@@ -137,7 +139,10 @@ def has_own_rate(profile: Profile) -> bool:
 
 
 def require_values(profile: Profile, metrics: Sequence[str]) -> None:
-    """ncu does not refuse a metric that it does not know, but gives n/a."""
+    """Raise RunFailed if a metric has no value.
+
+    ncu does not refuse a metric that it does not know, but gives n/a.
+    """
     for metric in metrics:
         if not _has_values(profile, expanded(metric, list(profile.columns))[0]).any():
             raise RunFailed(

@@ -20,7 +20,10 @@ class Ending(NamedTuple):
 
 
 def _stop(process: subprocess.Popen[bytes]) -> bool:
-    """Interrupt a process and its children, kill what stays, and say whether it had to be."""
+    """Interrupt a process and its children, and kill any that remain.
+
+    Return whether the process had to be killed.
+    """
     family: list[psutil.Process] = []
     with suppress(psutil.Error):
         parent = psutil.Process(process.pid)

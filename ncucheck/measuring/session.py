@@ -37,7 +37,7 @@ OWN_RATE_FROM = 8.6  # the first compute capability that has the metric
 
 
 class Watcher(Protocol):
-    """Is told how a measurement goes."""
+    """Receives the progress of a measurement."""
 
     def say(self, sentence: str) -> None: ...
 
@@ -69,7 +69,7 @@ class Session:
     commands: list[PlannedCommand] = field(default_factory=list)
 
     def _possible_parts(self) -> dict[tuple[float, bool], list[PlannedPart]]:
-        """Plan the later parts for each GPU, with and without the own L2 rate."""
+        """Plan the later parts for each GPU, with and without the kernel's own L2 hit rate."""
         wanted, is_recent = self.subjects[0].record.metrics, self.ncu.version >= OWN_RATE_SINCE
         gpus = ((cc, is_recent and cc >= OWN_RATE_FROM) for cc in scheduled_architectures())
         return {(cc, has_rate): later_parts(wanted, {cc}, has_rate) for cc, has_rate in gpus}
