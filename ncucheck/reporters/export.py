@@ -39,7 +39,8 @@ def as_json(inputs: Inputs) -> Iterator[str]:
 
 def _cell(value: float | str) -> str:
     if isinstance(value, str):  # a spreadsheet would run text that starts like a formula
-        return "'" * value.lstrip().startswith(FORMULA_STARTS) + printable(value)
+        is_formula = value.lstrip().startswith(FORMULA_STARTS)
+        return "'" + printable(value) if is_formula else printable(value)
     text = repr(value).removesuffix(".0")
     # With three decimals, a reader could take the point for a thousands separator.
     return text + "0" if text[-4:-3] == "." and text[-3:].isdigit() else text
@@ -53,12 +54,14 @@ def csv_line(cells: Sequence[float | str], quote_all: bool = False) -> str:
 
 
 def as_csv(profiles: Sequence[Profile], with_paths: bool) -> Iterator[str]:
-    names = list(dict.fromkeys(name for one in profiles for name in one.present_metrics()))
-    yield csv_line([*["path"] * with_paths, "id", "kernel", *names])
+    names = list(dict.fromkeys(name for profile in profiles for name in profile.present_metrics()))
+    path_heading = ["path"] if with_paths else []
+    yield csv_line([*path_heading, "id", "kernel", *names])
     for profile in profiles:
+        path_cell = [profile.path] if with_paths else []
         for launch_id, kernel, metrics in _launches(profile):
             values = (metrics.get(name, "") for name in names)
-            yield csv_line([*[profile.path] * with_paths, launch_id, kernel, *values])
+            yield csv_line([*path_cell, launch_id, kernel, *values])
 
 
 def csv_with_notes(rows: Iterable[Sequence[float | str]], notes: Iterable[str]) -> str:

@@ -46,7 +46,10 @@ def _cell(text: str, tag: str = "td") -> str:
 def html_table(
     title: str, headings: Sequence[str], rows: Sequence[Sequence[str]], notes: Iterable[str] = ()
 ) -> str:
-    """Every argument is plain text. A cell may have several lines."""
+    """Build a table with its title and notes.
+
+    Every argument is plain text. A cell may have several lines.
+    """
     parts = [f"<p><b>{_text(title)}</b></p>"]
     if rows:
         head = "".join(_cell(heading, "th") for heading in headings)

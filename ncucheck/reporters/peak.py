@@ -19,11 +19,11 @@ def _rates(device: Device, mhz: float) -> list[str]:
 
 def _tensor_row(device: Device, rate: TensorRate) -> list[str]:
     summed = f", summed in {rate.accumulator.upper()}" if rate.accumulator else ""
-    figures = [figure(1e9 * gflops, "flops") for gflops in device.tensor_gflops(rate)]
+    peaks = [figure(1e9 * gflops, "flops") for gflops in device.tensor_gflops(rate)]
     if rate.data_type.startswith("int"):
-        figures = [text.replace("FLOP", "OP") for text in figures]
+        peaks = [text.replace("FLOP", "OP") for text in peaks]
     mhz = device.tensor_clock(rate.data_type)
-    return [rate.data_type.upper() + summed, f"{rate.dense:g}", f"{mhz:g}", *figures]
+    return [rate.data_type.upper() + summed, f"{rate.dense:g}", f"{mhz:g}", *peaks]
 
 
 def _tensor_table(device: Device) -> str:
@@ -38,12 +38,12 @@ def _tensor_table(device: Device) -> str:
 
 
 def _fp16_tensor(device: Device) -> float:
-    """Dense, with FP32 accumulators."""
+    """Give the dense FP16 tensor peak, with FP32 accumulators."""
     rates = (rate for rate in device.tensor or () if rate.data_type == "fp16")
     return min((device.tensor_gflops(rate)[0] for rate in rates), default=math.nan)
 
 
-def _one(device: Device) -> str:
+def _device_text(device: Device) -> str:
     lines = [
         f"{printable(device.name)}: cc {figure(device.cc, 'version')}, {device.sm_count:.0f} SMs"
     ]
@@ -76,15 +76,15 @@ def _side_by_side(devices: list[Device]) -> str:
             *(figure(1e9 * rate, "flops") for rate in rates),
             figure(1e9 * memory, "bandwidth"),
         ]
-        for place, (own, first) in enumerate(zip(peaks(device), peaks(devices[0]), strict=True)):
-            if device is not devices[0] and own > 0 and first > 0:
-                cells[place] += f" ({show(own / first, 'times')})"
+        for place, (peak, first) in enumerate(zip(peaks(device), peaks(devices[0]), strict=True)):
+            if device is not devices[0] and peak > 0 and first > 0:
+                cells[place] += f" ({show(peak / first, 'times')})"
         rows.append([printable(device.name), f"{device.main_clock:g}", *cells])
     return aligned(["GPU", "MHz", *RATES, "Tensor FP16", "DRAM"], rows, right=range(1, 7))
 
 
 def as_text(devices: list[Device]) -> str:
-    blocks = [*map(_one, devices), *([_side_by_side(devices)] if len(devices) > 1 else [])]
+    blocks = [*map(_device_text, devices), *([_side_by_side(devices)] if len(devices) > 1 else [])]
     return "\n".join(blocks)
 
 

@@ -34,8 +34,8 @@ def _converted(specs: list[dict[str, Any]]) -> list[str]:
     done = subprocess.run(command, input=json.dumps(specs).encode(), capture_output=True)
     if done.returncode == 0:
         return list(json.loads(done.stdout))
-    said = done.stderr.decode(errors="replace").strip().splitlines() or ["no message"]
-    cause = f"the chart library failed ({said[-1][:200]})"
+    error_lines = done.stderr.decode(errors="replace").strip().splitlines() or ["no message"]
+    cause = f"the chart library failed ({error_lines[-1][:200]})"
     if _memory_is_limited():
         cause = (
             "the chart library reserves more address space than ulimit -v allows; "
@@ -49,9 +49,9 @@ def _stacked(pictures: list[str]) -> str:
     parts, width, height = [], 0, 0
     for number, picture in enumerate(pictures):
         picture = CLIP_NAME.sub(rf"\g<0>{number}-", picture)
-        own_width, own_height = map(int, SIZE.findall(picture)[0])
+        picture_width, picture_height = map(int, SIZE.findall(picture)[0])
         parts.append(f'<g transform="translate(0,{height})">{picture}</g>')
-        width, height = max(width, own_width), height + own_height
+        width, height = max(width, picture_width), height + picture_height
     size = f'width="{width}" height="{height}"'
     paper = f'<rect {size} fill="white"/>'
     return f'<svg xmlns="http://www.w3.org/2000/svg" {size}>{paper}{"".join(parts)}</svg>'

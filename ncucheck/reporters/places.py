@@ -19,7 +19,7 @@ def failure_line(file: FileResult) -> str:
 
 
 def repository_path(path: str) -> str:
-    """CI services place a finding by its path from the checkout's root."""
+    """Give a path from the checkout's root, which is how CI services place a finding."""
     for root in (os.environ.get("GITHUB_WORKSPACE"), os.environ.get("CI_PROJECT_DIR"), "."):
         if root and (absolute := real_path(path)).is_relative_to(real_path(root)):
             return absolute.relative_to(real_path(root)).as_posix()

@@ -15,7 +15,7 @@ def figure(value: float, unit: str = "count") -> str:
 def aligned(
     headings: Sequence[str], rows: Sequence[Sequence[str]], right: Sequence[int] = ()
 ) -> str:
-    """`right` are the columns of figures. The cells must already be printable."""
+    """Lay out a table, with the columns in `right` aligned right. Cells must be printable."""
     sides = ["right" if place in right else "left" for place in range(len(headings))]
     text = tabulate(rows, headings, disable_numparse=True, colalign=sides if rows else None)
     return "".join(line.rstrip() + "\n" for line in text.splitlines())

@@ -18,13 +18,13 @@ def _group(finding: Finding) -> tuple[str, str, str]:
 
 
 def _chosen(group: list[Finding], worst: Finding) -> list[Finding]:
-    """Which of one rule's findings in one file to show. They come with the longest kernel first."""
+    """Choose which of one rule's findings in one file to show. They come longest kernel first."""
     if worst.severity != "error":
         return group[: KERNELS_SHOWN[worst.severity]]
     if len(group) <= ERRORS_LISTED_WHOLE:
         return group
     first = group[: KERNELS_SHOWN["error"]]
-    return first if any(one is worst for one in first) else [*first[:-1], worst]
+    return first if any(finding is worst for finding in first) else [*first[:-1], worst]
 
 
 def _first_line(finding: Finding, wording: Wording, style: Style, is_path_known: bool) -> str:
@@ -37,13 +37,17 @@ def _first_line(finding: Finding, wording: Wording, style: Style, is_path_known:
     return line.replace(tag, style.paint(tag, finding.severity), 1)
 
 
-def _advice(finding: Finding, style: Style, said: set[str]) -> Iterator[str]:
-    """General advice is given once. A sentence with values belongs to its finding."""
+def _advice(finding: Finding, style: Style, printed: set[str]) -> Iterator[str]:
+    """Yield a finding's details and remedy.
+
+    General advice is printed only once, but a sentence with values is printed for each finding.
+    """
     is_brief = finding.severity == "note" and not style.verbose
-    for text in [finding.remedy] if is_brief else [*finding.details, finding.remedy]:
-        if text not in said or text not in (*finding.general_details, finding.remedy):
+    texts = [finding.remedy] if is_brief else [*finding.details, finding.remedy]
+    for text in texts:
+        if text not in printed or text not in (*finding.general_details, finding.remedy):
             yield style.indented(text)
-        said.add(text)
+        printed.add(text)
 
 
 def finding_lines(wording: Wording, style: Style) -> Iterator[str]:
@@ -52,17 +56,20 @@ def finding_lines(wording: Wording, style: Style) -> Iterator[str]:
     for finding in ordered:
         groups.setdefault(_group(finding), []).append(finding)
     worst = {_group(finding): finding for finding in reversed(wording.findings)}
-    shown = {key: own if style.verbose else _chosen(own, worst[key]) for key, own in groups.items()}
-    chosen = {id(finding) for own in shown.values() for finding in own}
-    said: set[str] = set()
+    shown = {
+        key: group if style.verbose else _chosen(group, worst[key]) for key, group in groups.items()
+    }
+    chosen = {id(finding) for group in shown.values() for finding in group}
+    printed: set[str] = set()
     visible = [finding for finding in ordered if id(finding) in chosen]
     # For a person, each file's findings stand together, the worst file's first.
     runs = list(by_path(visible).values()) if style.is_terminal else [visible]
     for number, run in enumerate(runs):
-        yield from [""] if number else []
+        if number:
+            yield ""
         for finding in run:
             yield _first_line(finding, wording, style, is_path_known=finding is not run[0])
-            yield from _advice(finding, style, said)
+            yield from _advice(finding, style, printed)
             key = _group(finding)
             if finding is shown[key][-1] and (hidden := len(groups[key]) - len(shown[key])):
                 yield f"{INDENT}The same for {counted(hidden, 'more kernel')} (see -v)."

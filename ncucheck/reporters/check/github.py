@@ -31,7 +31,7 @@ def _annotation(severity: str, entry: Entry) -> str:
 
 
 def _in_turns(entries: list[Entry], group: Callable[[Entry], object]) -> list[Entry]:
-    """Each group's first entry, then each one's second, and so on."""
+    """Interleave the groups: each one's first entry, then each one's second, and so on."""
     seen: Counter[object] = Counter()
 
     def turn(entry: Entry) -> int:
@@ -42,18 +42,21 @@ def _in_turns(entries: list[Entry], group: Callable[[Entry], object]) -> list[En
 
 
 def _worst_first(wording: Wording, severity: str) -> list[Entry]:
-    """The rules and files take turns, so that a flood of one kind hides no other."""
-    findings = [one for one in wording.findings if one.severity == severity]
-    findings.sort(key=lambda one: CONFIDENCES.index(one.confidence))
+    """List one severity's entries, worst first.
+
+    The rules and files take turns, so that a flood of one kind hides no other.
+    """
+    findings = [finding for finding in wording.findings if finding.severity == severity]
+    findings.sort(key=lambda finding: CONFIDENCES.index(finding.confidence))
     main = [
         Entry(NOT_CHECKED_ID, file.path, file.error_line, printable(file.error or ""))
         for file in wording.failures
         if severity == "error"
     ]
     minor: list[Entry] = []
-    for one in findings:
-        entry = Entry(one.rule, one.path, one.line, wording.in_full(one))
-        (minor if is_minor(one) else main).append(entry)
+    for finding in findings:
+        entry = Entry(finding.rule, finding.path, finding.line, wording.in_full(finding))
+        (minor if is_minor(finding) else main).append(entry)
     by_file = _in_turns(main, lambda entry: (entry.rule, entry.path))
     return _in_turns(by_file, lambda entry: entry.rule) + minor
 

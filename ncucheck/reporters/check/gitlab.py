@@ -30,13 +30,13 @@ def render(report: Report) -> str:
     ]
     issues += [
         _issue(
-            one.rule,
-            SEVERITIES[one.severity],
-            wording.headline(one),
-            one.path,
-            one.line,
-            one.kernel,
+            finding.rule,
+            SEVERITIES[finding.severity],
+            wording.headline(finding),
+            finding.path,
+            finding.line,
+            finding.kernel,
         )
-        for one in wording.findings
+        for finding in wording.findings
     ]
     return json.dumps(issues, indent=1) + "\n"

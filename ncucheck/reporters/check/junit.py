@@ -31,19 +31,19 @@ def _suite(file: FileResult, findings: list[Finding], wording: Wording) -> Eleme
         ElementTree.SubElement(case(NOT_CHECKED_ID), tag, message=printable(cause))
     unchecked = {entry.rule: entry.missing for entry in file.unchecked}
     for rule in dict.fromkeys((*file.checked, *unchecked)):
-        own = [finding for finding in findings if finding.rule == rule]
-        element, text = case(rule), "\n\n".join(map(wording.in_full, own))
-        if own and wording.report.fails_on(own[0]):
-            message = wording.headline(own[0])
+        rule_findings = [finding for finding in findings if finding.rule == rule]
+        element, text = case(rule), "\n\n".join(map(wording.in_full, rule_findings))
+        if rule_findings and wording.report.fails_on(rule_findings[0]):
+            message = wording.headline(rule_findings[0])
             ElementTree.SubElement(
-                element, "failure", type=own[0].severity, message=message
+                element, "failure", type=rule_findings[0].severity, message=message
             ).text = text
             continue
         if rule in unchecked:
             ElementTree.SubElement(
                 element, "skipped", message=f"lacks {', '.join(unchecked[rule])}"
             )
-        if own:
+        if rule_findings:
             ElementTree.SubElement(element, "system-out").text = text
     _count(suite)
     return suite

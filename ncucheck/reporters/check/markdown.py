@@ -28,12 +28,12 @@ def render(report: Report, verbose: bool = False) -> str:
         blocks += _table(wording, rows[:MOST_ROWS])
     if rows[MOST_ROWS:]:
         blocks.append(f"And {counted(len(rows) - MOST_ROWS, 'more finding')}.\n")
-    remedies = {one.rule: one.remedy for one in serious(wording.by_time(verbose)[0])}
+    remedies = {finding.rule: finding.remedy for finding in serious(wording.by_time(verbose)[0])}
     if remedies:
         blocks.append(
             "".join(f"- **{rule}**: {markdown.prose(text)}\n" for rule, text in remedies.items())
         )
-    commands = [one for file in report.files for one in captioned_commands(file)]
+    commands = [pair for file in report.files for pair in captioned_commands(file)]
     for caption, command in commands[:MOST_ROWS]:
         blocks += [
             f"{markdown.prose(caption)}\n",

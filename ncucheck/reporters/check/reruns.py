@@ -27,7 +27,7 @@ def rerun_lines(report: Report, style: Style) -> Iterator[str]:
 
 
 def captioned_commands(file: FileResult, is_named: bool = True) -> list[tuple[str, str]]:
-    """A sentence for each command, with the command; then the notes, which have none."""
+    """List each command with its caption, and then the notes, which have no command."""
     path = file.path if is_named else None
     lead = f"{place(file.path, None)}: " if is_named and not file.reruns else ""
     return [

@@ -69,15 +69,22 @@ def render(report: Report) -> str:
         for file in wording.failures
     ]
     results = unread + [
-        _result(one.rule, one.severity, wording.in_full(one), one.path, one.line, one.kernel)
-        | {"properties": {"confidence": one.confidence, "evidence": one.evidence}}
-        for one in wording.findings[:MOST_RESULTS]
+        _result(
+            finding.rule,
+            finding.severity,
+            wording.in_full(finding),
+            finding.path,
+            finding.line,
+            finding.kernel,
+        )
+        | {"properties": {"confidence": finding.confidence, "evidence": finding.evidence}}
+        for finding in wording.findings[:MOST_RESULTS]
     ]
     remarks = wording.remarks()
     if (more := len(unread) + len(wording.findings) - MOST_RESULTS) > 0:
         remarks.append(f"{counted(more, 'more result')} would not fit; --format json has them all")
     notifications = [
-        *({key: one[key] for key in ("level", "message", "locations")} for one in unread),
+        *({key: result[key] for key in ("level", "message", "locations")} for result in unread),
         *({"level": "warning", "message": _message(remark)} for remark in remarks),
         {"level": "note", "message": _message(wording.summary())},
     ]

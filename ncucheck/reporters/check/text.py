@@ -26,7 +26,7 @@ def render(report: Report, verbose: bool = False) -> str:
 
 
 def for_terminal(report: Report, style: Style) -> str:
-    """Leaves out the files' errors, which go to standard error."""
+    """Write a report for a terminal, without the files' errors, which go to stderr."""
     wording = Wording(report)
     lines = [*finding_lines(wording, style), *rerun_lines(report, style)]
     lines += map(style.wrapped, wording.remarks())
@@ -43,8 +43,8 @@ def skipped_lines(report: Report) -> Iterator[str]:
     for file in report.files:
         if file.skipped:
             yield f"{place(file.path, None)}: skipped: {printable(file.skipped)}"
-    for one in report.passed_over:
-        yield f"{place(one.path, None)}: skipped: {WHY_PASSED_OVER[one.reason]}"
+    for entry in report.passed_over:
+        yield f"{place(entry.path, None)}: skipped: {WHY_PASSED_OVER[entry.reason]}"
 
 
 def _unchecked_lines(report: Report) -> Iterator[str]:
@@ -58,6 +58,8 @@ def _unchecked_lines(report: Report) -> Iterator[str]:
             )
             yield f"{name}: unchecked[{entry.rule}]{some}: lacks {', '.join(entry.missing)}"
     yield from skipped_lines(report)
-    flags = (f" --cc {file.cc:.1f}" * (file.cc > 0) for file in report.files if file.unchecked)
+    flags = (
+        f" --cc {file.cc:.1f}" if file.cc > 0 else "" for file in report.files if file.unchecked
+    )
     for flag in dict.fromkeys(flags):
         yield f'To collect them: ncu --metrics "$(ncucheck metrics{flag})" ...'

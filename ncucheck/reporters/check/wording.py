@@ -29,7 +29,7 @@ class Wording:
         return names.get(finding.kernel or "") or short_kernel(finding.kernel or "")
 
     def by_time(self, verbose: bool = True) -> tuple[list[Finding], dict[str, list[Finding]]]:
-        """The findings in the order that a person wants, and each file's minor ones set apart."""
+        """Sort the findings by severity, file and share of the time, with minor ones apart."""
         position = {path: index for index, path in enumerate(self.files)}
 
         def order(finding: Finding) -> tuple[int, int, float]:
@@ -47,11 +47,11 @@ class Wording:
         return shown, folded
 
     def fold(self, findings: list[Finding]) -> str:
-        """One sentence for a file's minor findings."""
+        """Write one sentence for a file's minor findings."""
         shares = {finding.kernel: finding.time_share or 0 for finding in findings}
-        whose = minor_ones("workload", shares.values())
+        workloads = minor_ones("workload", shares.values())
         rules = ", ".join(dict.fromkeys(finding.rule for finding in findings))
-        return f"{tally_of(findings)} on {whose}: {rules} (see -v)"
+        return f"{tally_of(findings)} on {workloads}: {rules} (see -v)"
 
     def headline(self, finding: Finding, with_share: bool = False) -> str:
         kernel, count = self.kernel(finding), len(finding.launches)
@@ -70,7 +70,7 @@ class Wording:
         return printable(text)
 
     def remedy(self, finding: Finding) -> str:
-        """For formats that show each finding apart from its file."""
+        """Give the remedy with its commands, for formats that show each finding by itself."""
         commands = (f"{caption(rerun)} {rerun.command}" for rerun in finding.reruns)
         return " ".join([finding.remedy, *commands])
 
@@ -79,22 +79,25 @@ class Wording:
         return "\n".join((self.headline(finding), *rest))
 
     def rows(self, verbose: bool) -> list[list[str]]:
-        """The unread files and the findings, as the rows of a table."""
+        """List the unread files and the findings, as the rows of a table."""
         rows = [
             ["error", place(file.path, file.error_line), NOT_CHECKED_ID, file.error or ""]
             for file in self.failures
         ]
         shown, folded = self.by_time(verbose)
-        for one in shown:
-            text = " ".join([f"{self.headline(one, True)}.", *one.details])
-            rows.append([one.severity, place(one.path, one.line), one.rule, text.strip()])
+        for finding in shown:
+            text = " ".join([f"{self.headline(finding, True)}.", *finding.details])
+            rows.append(
+                [finding.severity, place(finding.path, finding.line), finding.rule, text.strip()]
+            )
         rows += [
-            [own[0].severity, place(path, None), "", self.fold(own)] for path, own in folded.items()
+            [minor[0].severity, place(path, None), "", self.fold(minor)]
+            for path, minor in folded.items()
         ]
         return rows
 
     def summary(self, hint: str = "") -> str:
-        """What was and was not checked."""
+        """Say what was and was not checked."""
         files = self.report.files
         read = [file for file in files if file.launches]
         sentences = []
@@ -111,8 +114,10 @@ class Wording:
                 subject += f" ({grouped(excluded)} excluded)"
             idle = {entry.rule for file in read for entry in file.unchecked}
             ran = {rule for file in read for rule in file.checked}
-            whose = "some files lack" if len(read) > 1 else "the file lacks"
-            lacking = f"; {len(idle)} could not, since {whose} their metrics{hint}" if idle else ""
+            who_lacks = "some files lack" if len(read) > 1 else "the file lacks"
+            lacking = (
+                f"; {len(idle)} could not, since {who_lacks} their metrics{hint}" if idle else ""
+            )
             sentences += [
                 f"{subject}: {self.report.tally()}.",
                 f"{counted(len(ran), 'rule')} ran{lacking}.",
@@ -147,31 +152,31 @@ class Wording:
             yield f"No profile in {', '.join(empty[:FOLDERS_NAMED])}{others}."
 
     def remarks(self) -> list[str]:
-        """What the config asks for to no effect."""
+        """List what the config asks for to no effect."""
         return [
-            *(f"unused suppression: {printable(one)}" for one in self.report.unused_suppressions),
-            *(f"unchecked {printable(one)}" for one in self.report.unchecked_expectations),
+            *(f"unused suppression: {printable(text)}" for text in self.report.unused_suppressions),
+            *(f"unchecked {printable(text)}" for text in self.report.unchecked_expectations),
         ]
 
 
 def minor_ones(noun: str, shares: Collection[float]) -> str:
-    """Names some kernels or workloads that are folded away, given their shares of the time."""
+    """Describe some kernels or workloads that are folded away, given their shares of the time."""
     words = f"{counted(len(shares), noun)} with under {MINOR_SHARE:.0%} of the time"
     return f"{words} each ({share_of_time(sum(shares))} in all)" if len(shares) > 1 else words
 
 
 def caption(rerun: Rerun, path: str | None = None) -> str:
-    """The words before a command, with the file's name where several are in view."""
-    figures = listed(rerun.measures)
+    """Write the words before a command, with the file's name where several are in view."""
+    metrics = listed(rerun.measures)
     passes = f", in {counted(rerun.passes, 'pass')}" if rerun.passes else ""
     if rerun.fallback_when:
-        return f"If {rerun.fallback_when}, measure {figures}{passes}:"
+        return f"If {rerun.fallback_when}, measure {metrics}{passes}:"
     again = f"Measure {place(path, None)} again" if path else "Measure again"
-    return f"{again}{passes.removeprefix(',')}{f', to get {figures}' if figures else ''}:"
+    return f"{again}{passes.removeprefix(',')}{f', to get {metrics}' if metrics else ''}:"
 
 
 def fingerprint(rule: str, path: str, kernel: str | None) -> str:
-    """An identity that survives a new export."""
+    """Compute an identity that survives a new export."""
     import hashlib  # slow to import
 
     return hashlib.sha256(ascii((rule, repository_path(path), kernel)).encode()).hexdigest()[:32]

@@ -86,13 +86,13 @@ class PairSections:
         findings, sides = self._findings_on(pair), (pair.paths, pair.paths_after)
         files = [self._wording.files[path] for path in dict.fromkeys(chain(*sides))]
         limit = self._comparison.options.max_slowdown
-        has_own_trouble = any(
+        is_shown_by_a_kernel = any(
             change.gate == pair.total.gate for change in pair.kernels if not change.is_minor
         )
         return joined(
             _sides(*(words.some_of(list(map(self._names.of, paths))) for paths in sides)),
             None
-            if has_own_trouble
+            if is_shown_by_a_kernel
             else advice(*words.gate_troubles(pair.total, limit), tone="error"),
             self._list(serious(findings)),
             tag("div.changes", kernel_rows(pair, limit, self._most_kernels)),
@@ -127,14 +127,14 @@ class PairSections:
         ):
             is_new = side == "later" and comparison.options.against
             for path in paths:
-                said = [
+                contents = [
                     badge("new", "note") if is_new else badge("no partner", "caution"),
                     " ",
                     tag("b", names.of(path)),
                     f" is only on the {side} side.",
                 ]
                 tone = "note" if is_new else "warning"
-                items.append(tag(f"li.finding.is-{tone}", tag("p.said", said)))
+                items.append(tag(f"li.finding.is-{tone}", tag("p.said", contents)))
         yield finding_list(items[:MOST_LISTED])
         if more := len(items[MOST_LISTED:]):
             yield left_out(f"{counted(more, 'more file')} not compared", "ncucheck compare")
@@ -160,7 +160,7 @@ class PairSections:
         )
 
     def series(self, table: StepTable) -> Content:
-        """Keep the versions in order, so name those in trouble above them."""
+        """Show the versions in order, under a list of those that have a problem."""
         troubled = [
             tag("li.finding.is-warning", tag("p.said", marks, " ", tag("b", name)))
             for name, step in zip(table.names, table.steps, strict=True)
@@ -177,7 +177,7 @@ class PairSections:
         ]
 
     def two_versions(self) -> Content:
-        """Put whatever is in trouble first and open, the failed before the rest."""
+        """Show the pairs of files: failed gates first, then other problems, and those expanded."""
         comparison = self._comparison
         if words.has_one_pair(comparison):
             return [self._without_a_pair(), self._pair(comparison.pairs[0])]

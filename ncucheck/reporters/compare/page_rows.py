@@ -59,7 +59,10 @@ def _logs(change: Change | WorkloadChange) -> list[float]:
 
 
 def _times(change: Change | WorkloadChange) -> Iterator[Html]:
-    """Draw no bars for sums over unlike launches, which would contradict the speed-up."""
+    """Yield the times before and after, with bars.
+
+    Sums over different launches get no bars, which would contradict the speed-up.
+    """
     if isinstance(change, Change) and len(change.workloads) == 1 and words.is_repeated(change):
         change = change.workloads[0]
     is_each = (

@@ -40,7 +40,7 @@ def changes_of(step: Step) -> list[str]:
 
 
 def typeset(text: str) -> str:
-    """Use the signs that a terminal gets in ASCII."""
+    """Replace the ASCII +- and -> with the real signs."""
     return text.replace("+- ", f"{PLUS_MINUS} ").replace(words.ARROW, " \N{RIGHTWARDS ARROW} ")
 
 
@@ -119,7 +119,7 @@ class StepTable:
         yield from self._regressions(step.pairs)
 
     def open_over_first(self) -> Iterator[str]:
-        """Explain the question marks that neither a step nor the headline does."""
+        """Explain each inconclusive speed-up over the first version that nothing else explains."""
         for name, step in list(zip(self.names, self.steps, strict=True))[2:-1]:
             if step.over_first and step.over_first.answer == INCONCLUSIVE:
                 yield f"{self.names[0]} to {name}: {step.over_first.headline}"
@@ -136,7 +136,7 @@ class StepTable:
         return [f"Methods: {sentence}" for sentence in self.comparison.method_sentences]
 
     def notes(self) -> list[str]:
-        """List all that must stand beside the table when nothing else does."""
+        """List the notes that the table needs when it is published alone."""
         comparison, wording = self.comparison, Wording(self.comparison.report)
         notes = [
             *self.answer(),
@@ -181,7 +181,7 @@ def _speedup_cells(change: Change | None) -> list[float | str]:
 
 
 def as_csv(comparison: Comparison) -> str:
-    """Numbers stay numbers, so each noise and answer has its own column."""
+    """Write the table as CSV. Numbers stay numbers, so each noise and answer has its own column."""
     table = StepTable(comparison)
     time = "Time a launch" if comparison.steps[0].is_per_launch else "Time"
     rows: list[list[float | str]] = [

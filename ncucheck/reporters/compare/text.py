@@ -39,7 +39,7 @@ def _two_versions(comparison: Comparison, style: Style) -> Iterator[str]:
 
 
 def as_text(comparison: Comparison, style: Style) -> str:
-    """Leave out the files' errors, which go to standard error."""
+    """Write a comparison for a terminal, without the files' errors, which go to stderr."""
     report = comparison.report
     blocks = list(
         _series(comparison, style) if comparison.is_series else _two_versions(comparison, style)

@@ -121,16 +121,15 @@ def subject(change: Change, workload: WorkloadChange) -> str:
 
 
 def cautions(change: Change) -> Iterator[str]:
-    """Yield the warnings that bear on a kernel's times. One that both sides have is given once."""
+    """Yield the warnings that apply to a kernel's times. One that both sides have is given once."""
     before, after = change.cautions_before, change.cautions_after
     for remark in dict.fromkeys(before + after):
-        side = (
-            "both times"
-            if remark in before and remark in after
-            else "the earlier time"
-            if remark in before
-            else "the later time"
-        )
+        if remark in before and remark in after:
+            side = "both times"
+        elif remark in before:
+            side = "the earlier time"
+        else:
+            side = "the later time"
         yield f"Caution on {side} of `{change.name}`: {remark.message} [{remark.rule}]."
 
 
@@ -178,7 +177,10 @@ def unmatched(pair: FilePair) -> Iterator[str]:
 
 
 def pair_remarks(pair: FilePair, verbose: bool, item: str | None = None) -> Iterator[str]:
-    """`item` goes before each entry of a list, where the list should not be one sentence."""
+    """Yield the sentences that go under a pair's table.
+
+    `item` goes before each entry of a list. Without it, a list is one sentence.
+    """
     shown, minor = split_minor(pair, verbose)
     if minor:
         yield f"{fold_minor(minor)} (see -v)."
@@ -204,7 +206,11 @@ def why_not_passed(pair: FilePair, limit: float | None) -> Iterator[str]:
 def answer_of(comparison: Comparison, pair: FilePair | None = None) -> list[str]:
     """Give the headline and then why, for the whole comparison or for one pair of its files."""
     total = pair.total if pair else comparison.total
-    pairs = [pair] if pair else comparison.pairs if has_one_pair(comparison) else []
+    pairs: list[FilePair] = []
+    if pair:
+        pairs = [pair]
+    elif has_one_pair(comparison):
+        pairs = comparison.pairs
     limit = comparison.options.max_slowdown
     return [
         total.headline,

@@ -32,16 +32,19 @@ def _breakable(text: str) -> str:
 
 
 def joined(*contents: Content) -> Html:
-    def one(content: Content) -> str:
+    def as_markup(content: Content) -> str:
         if isinstance(content, str):
             return content if isinstance(content, Html) else _breakable(content)
         return joined(*content or ())
 
-    return Html("".join(map(one, contents)))
+    return Html("".join(map(as_markup, contents)))
 
 
 def tag(name: str, *contents: Content, **attributes: str | bool) -> Html:
-    """`name` may carry classes, as in "p.quiet". In an attribute's name, _ stands for -."""
+    """Build an element.
+
+    `name` may carry classes, as in "p.quiet". In an attribute's name, _ stands for -.
+    """
     element, *classes = name.split(".")
     written = [
         key.replace("_", "-") + ("" if value is True else f'="{escaped(value)}"')

@@ -31,7 +31,7 @@ def _chart_library() -> str:
 
 
 def page(title: str, body: str, parts: Sequence[str] = ("roofline",)) -> str:
-    """Each of `parts` names a style sheet and a script among the assets."""
+    """Build a whole page. Each of `parts` names a style sheet and a script among the assets."""
     styles = "".join(asset(f"{part}.css") for part in ("page", *parts))
     scripts = [_chart_library()] if "roofline" in parts else []
     scripts += [asset(f"{part}.js") for part in (*parts, "page")]

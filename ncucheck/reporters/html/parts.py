@@ -20,7 +20,7 @@ MOST_LISTED = 30  # in one list of findings, files or lines
 
 
 def plus_minus(text: str) -> str:
-    """For figures and ncucheck's own sentences, which a terminal gets in ASCII."""
+    """Replace the ASCII +- in a value or in one of ncucheck's sentences with the real sign."""
     return text.replace("+- ", f"{PLUS_MINUS}{GLUE}").replace(f" {PLUS_MINUS}", GLUE + PLUS_MINUS)
 
 
@@ -31,7 +31,7 @@ def with_whole_flags(text: str) -> Html:
 
 
 def prose(text: str) -> Html:
-    """Set one of ncucheck's sentences, with what it has in backticks as code."""
+    """Format one of ncucheck's sentences, with what it has in backticks as code."""
     pieces = enumerate(split_code(text))
     return joined(
         tag("code.name", piece) if place % 2 else with_whole_flags(plus_minus(piece))
@@ -56,12 +56,12 @@ def folded(title: Content, *contents: Content) -> Html:
 
 
 def left_out(what: str, command: str) -> Html:
-    said = f"Left out to keep this page small: {what}. See "
-    return tag("p.left-out", said, tag("code", command), ".")
+    lead = f"Left out to keep this page small: {what}. See "
+    return tag("p.left-out", lead, tag("code", command), ".")
 
 
 def masthead(command: str, exit_code: int | None, headline: str, *contents: Content) -> Html:
-    """`exit_code` is None where nothing was put to a test."""
+    """Build a page's header. `exit_code` is None if nothing could pass or fail."""
     outcome = None if exit_code is None else badge(EXIT_WORDS[exit_code], EXIT_TONES[exit_code])
     return tag(
         "header",
@@ -87,19 +87,20 @@ def commands(reruns: Iterable[Rerun], path: str | None = None) -> Iterator[Html]
 
 
 def reruns_of(findings: Iterable[Finding], planned: list[Rerun]) -> list[Rerun]:
-    """The commands that answer some findings, in the order of their file's plan."""
+    """List the commands that answer some findings, in the order of their file's plan."""
     wanted = [rerun for finding in findings for rerun in finding.reruns]
     return [rerun for rerun in planned if rerun in wanted]
 
 
 def finding_item(finding: Finding, headline: str, mark: Content = None, where: str = "") -> Html:
     rest = [tag("p", prose(text)) for text in (*finding.details, finding.remedy) if text]
-    where = where or f"line {finding.line}" * bool(finding.line)
-    origin = finding.rule + f", {where}" * bool(where)
-    said = [mark, badge(finding.severity), " ", headline, " ", tag("code", origin)]
+    if not where and finding.line:
+        where = f"line {finding.line}"
+    origin = f"{finding.rule}, {where}" if where else finding.rule
+    summary = [mark, badge(finding.severity), " ", headline, " ", tag("code", origin)]
     if finding.severity == "note" and rest:
-        return tag("li.finding.is-note", tag("details", tag("summary.said", said), rest))
-    return tag(f"li.finding.is-{finding.severity}", tag("p.said", said), rest)
+        return tag("li.finding.is-note", tag("details", tag("summary.said", summary), rest))
+    return tag(f"li.finding.is-{finding.severity}", tag("p.said", summary), rest)
 
 
 def finding_list(items: list[Html]) -> Html | None:
@@ -109,7 +110,7 @@ def finding_list(items: list[Html]) -> Html | None:
 def listed_findings(
     findings: list[Finding], item_of: Callable[[Finding], Html], command: str
 ) -> Html:
-    """The first of some findings, and a count of the others, which `command` prints."""
+    """Show the first of some findings, and a count of the others, which `command` prints."""
     more = findings[MOST_LISTED:]
     return joined(
         finding_list(list(map(item_of, findings[:MOST_LISTED]))),
@@ -118,14 +119,14 @@ def listed_findings(
 
 
 def failure_item(cause: str, where: str) -> Html:
-    said = [badge("not checked", "error"), " ", prose(cause), " ", tag("code", where)]
-    return tag("li.finding.is-error", tag("p.said", said))
+    summary = [badge("not checked", "error"), " ", prose(cause), " ", tag("code", where)]
+    return tag("li.finding.is-error", tag("p.said", summary))
 
 
 def error_bar(low: float, middle: float, high: float, tone: str) -> Html:
-    """The three are places from -1 to 1. An end that lies beyond is drawn as an arrowhead."""
-    left, centre, right = (50 + 50 * max(-1, min(1, one)) for one in (low, middle, high))
-    ends = ".runs-left" * (low < -1) + ".runs-right" * (high > 1)
+    """Draw an error bar on a scale from -1 to 1. An end beyond that becomes an arrowhead."""
+    left, centre, right = (50 + 50 * max(-1, min(1, position)) for position in (low, middle, high))
+    ends = (".runs-left" if low < -1 else "") + (".runs-right" if high > 1 else "")
     return tag(
         f"span.error-bar.{tone}",
         tag(f"i.whiskers{ends}", style=f"left:{left:.1f}%;right:{100 - right:.1f}%"),
@@ -135,6 +136,6 @@ def error_bar(low: float, middle: float, high: float, tone: str) -> Html:
 
 
 def share_bar(share: float, kind: str = "") -> Html:
-    """`share` runs from 0 to 1. One that is not known has no bar."""
+    """Draw a share from 0 to 1 as a bar, which is empty if the share is not known."""
     filled = tag("i", style=f"width:{100 * min(share, 1):.1f}%") if share >= 0 else None
     return tag(f"span.share-bar.{kind}", filled, aria_hidden="true")

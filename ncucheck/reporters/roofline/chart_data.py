@@ -66,7 +66,7 @@ def _profile_names(paths: list[str]) -> list[str]:
 
 
 def roof_rate(roof: Row) -> str:
-    """The page's script repeats this for its sliders."""
+    """Format a roof's rate. The page's script repeats this for its sliders."""
     return show(1e9 * roof["value"], roof["work"] if roof["isCompute"] else "bandwidth")
 
 
@@ -74,15 +74,17 @@ class RooflineData:
     def __init__(self, roofline: Roofline) -> None:
         self.roofline = roofline
         drawable = [workload for workload in roofline.workloads if not workload.not_drawn]
-        longest = sorted(drawable, key=lambda one: -one.time_share if one.time_share > 0 else 0)
-        self.ranks = {id(one): rank for rank, one in enumerate(longest[:MOST_WORKLOADS])}
+        longest = sorted(
+            drawable, key=lambda workload: -workload.time_share if workload.time_share > 0 else 0
+        )
+        self.ranks = {id(workload): rank for rank, workload in enumerate(longest[:MOST_WORKLOADS])}
         kept = [workload for workload in drawable if id(workload) in self.ranks]
         self.not_drawn = not_drawn(roofline.workloads)
         if more := len(drawable) - len(kept):
             self.not_drawn.append(f"Not drawn: the {counted(more, 'workload')} with the least time")
         self.paths = list(dict.fromkeys(workload.path for workload in kept))
         self._colours = dict(zip(self.paths, profile_colours(len(self.paths)), strict=True))
-        self.speedups = [(step, one) for step in roofline.steps for one in step.kernels]
+        self.speedups = [(step, speedup) for step in roofline.steps for speedup in step.kernels]
         self.workloads = self._in_chains(kept)
         self.numbers = {id(workload): n for n, workload in enumerate(self.workloads, 1)}
         self.profiles = [
@@ -108,7 +110,9 @@ class RooflineData:
         return [self.roofline.workloads[place] for place in speedup.ends]
 
     def _gpus(self, path: str) -> str:
-        names = dict.fromkeys(one.gpu for one in self.workloads if one.path == path and one.gpu)
+        names = dict.fromkeys(
+            workload.gpu for workload in self.workloads if workload.path == path and workload.gpu
+        )
         return printable(", ".join(names))
 
     def _in_chains(self, workloads: list[Workload]) -> list[Workload]:
@@ -125,8 +129,10 @@ class RooflineData:
             start, end = self.ends(speedup)
             if end is workload:
                 parts = [f"against {self.numbers.get(id(start), 'the last')}: {speedup.words}"]
-                parts += ["by doing less work"] if speedup.falls else []
-                parts += ["doubtful"] if step.doubts or speedup.doubts else []
+                if speedup.falls:
+                    parts.append("by doing less work")
+                if step.doubts or speedup.doubts:
+                    parts.append("doubtful")
                 words.append(", ".join(parts))
         return "; ".join(words)
 
@@ -151,7 +157,9 @@ class RooflineData:
             "nvtx": list(map(printable, workload.nvtx)),
             "duration": show(point.duration_ns, "time") if point.duration_ns > 0 else "",
             "achieved": achieved(point),
-            "intensity": ", ".join(f"{intensity(one)} at {one.level.upper()}" for one in points),
+            "intensity": ", ".join(
+                f"{intensity(at_level)} at {at_level.level.upper()}" for at_level in points
+            ),
             "limit": limit(point),
             "speedup": self._speedup_words(workload),
             "doubts": [printable(str(doubt)) for doubt in point.doubts],
@@ -164,19 +172,19 @@ class RooflineData:
         }
         self.series.append(series)
         self.points.append(point)
-        for one in (one for one in points if 0 < one.intensity < math.inf):
+        for at_level in (at_level for at_level in points if 0 < at_level.intensity < math.inf):
             dot = {
                 "id": len(self.dots),
                 "series": series["id"],
-                "x": one.intensity,
-                "y": one.gflops,
-                "low": one.gflops_low / one.gflops,
-                "high": one.gflops_high / one.gflops,
-                "level": one.level.upper(),
-                "bandwidth": one.roof_gbps,
-                "shape": SHAPES[one.level.upper()],
+                "x": at_level.intensity,
+                "y": at_level.gflops,
+                "low": at_level.gflops_low / at_level.gflops,
+                "high": at_level.gflops_high / at_level.gflops,
+                "level": at_level.level.upper(),
+                "bandwidth": at_level.roof_gbps,
+                "shape": SHAPES[at_level.level.upper()],
                 "colour": self._colours[workload.path],
-                "isDoubtful": bool(one.doubts),
+                "isDoubtful": bool(at_level.doubts),
             }
             self.dots.append(dot)
             self._dots_of.setdefault(id(workload), []).append(dot)
@@ -191,18 +199,18 @@ class RooflineData:
             self.series[number]["timeColour"] = colour = TIME_COLOURS[int(len(bands) * place)]
             bands[colour].append(time)
         ends = {
-            c: [show(end(own), "time") for end in (min, max)] for c, own in bands.items() if own
+            c: [show(end(band), "time") for end in (min, max)] for c, band in bands.items() if band
         }
-        return [{"colour": c, "text": " to ".join(dict.fromkeys(own))} for c, own in ends.items()]
+        return [{"colour": c, "text": " to ".join(dict.fromkeys(band))} for c, band in ends.items()]
 
     def _roof(self, place: int, roof: Roof) -> Row:
-        own = [path for path in roof.paths if path in self.paths]
-        rivals = [one for one in self.roofline.roofs if one.name == roof.name]
+        paths = [path for path in roof.paths if path in self.paths]
+        rivals = [other for other in self.roofline.roofs if other.name == roof.name]
         # Only what sits in the SMs follows their count and clock.
         in_sms = roof.source != "custom" and (roof.is_compute or roof.kind == "l1")
-        has_rival = sum(one.source == roof.source for one in rivals) > 1
-        is_of_one_gpu = any(one.gpu != roof.gpu for one in self.workloads)
-        is_own = len(own) == 1 and (has_rival or is_of_one_gpu)
+        has_rival = sum(other.source == roof.source for other in rivals) > 1
+        is_of_one_gpu = any(other.gpu != roof.gpu for other in self.workloads)
+        has_profile_colour = len(paths) == 1 and (has_rival or is_of_one_gpu)
         work = roof.kind if roof.kind in (INSTRUCTIONS, INTEGER) else FLOPS
         return {
             "id": place,
@@ -216,14 +224,17 @@ class RooflineData:
             "source": roof.source,
             "smCount": roof.sm_count,
             "clockMhz": roof.clock_mhz,
-            "profiles": list(map(self.paths.index, own)),
-            "colour": self._colours[own[0]] if is_own else "",
+            "profiles": list(map(self.paths.index, paths)),
+            "colour": self._colours[paths[0]] if has_profile_colour else "",
             "followsSms": in_sms,
             "followsClock": in_sms and roof.source == "measured",
         }
 
     def _arrows(self, place: int, step: Step, speedup: Speedup) -> list[Row]:
-        """Each way to draw one speed-up, the best first. The first whose ends show is drawn."""
+        """List the ways to draw one speed-up, best first.
+
+        The first with both ends in view is drawn.
+        """
         starts, ends = (self._dots_of.get(id(workload), []) for workload in self.ends(speedup))
 
         def is_match(start: Row, end: Row) -> bool:
@@ -251,19 +262,22 @@ class RooflineData:
         of_flops = [name for name in precisions if name not in (INSTRUCTIONS, INTEGER)]
         choices = [MAIN, ALL, *of_flops] if of_flops else []
         choices += [name for name in (INSTRUCTIONS, INTEGER) if name in precisions]
-        longest = min(self.workloads, key=lambda one: self.ranks[id(one)], default=None)
+        longest = min(self.workloads, key=lambda workload: self.ranks[id(workload)], default=None)
         return sorted(choices, key=lambda choice: not (longest and choice == longest.main_work))
 
     def view(self, choice: str, is_main_only: bool = False, level: str | None = None) -> View:
-        """With `is_main_only`, a workload that has FLOPs is not shown by its instructions."""
+        """Select the dots, roofs and arrows for one choice of type.
+
+        With `is_main_only`, a workload that has FLOPs is not shown by its instructions.
+        """
         work = choice if choice in (INSTRUCTIONS, INTEGER) else FLOPS
         series = [
-            one
-            for one in self.series
-            if one["work"] == work and choice in (MAIN, ALL, one["precision"])
-            if one["isMain"] or not (choice == MAIN or is_main_only)
+            row
+            for row in self.series
+            if row["work"] == work and choice in (MAIN, ALL, row["precision"])
+            if row["isMain"] or not (choice == MAIN or is_main_only)
         ]
-        ids = {one["id"] for one in series}
+        ids = {row["id"] for row in series}
         dots = [dot for dot in self.dots if dot["series"] in ids and level in (None, dot["level"])]
         shown = {dot["id"] for dot in dots}
         arrows = [arrow for arrow in self.arrows if {arrow["start"], arrow["end"]} <= shown]
@@ -284,8 +298,8 @@ def _is_over(roof: Row, series: Collection[Row], choice: str, work: str) -> bool
     if roof["source"] == "custom":
         fits = work == FLOPS and (choice in (MAIN, ALL) or roof["kind"] in ("", choice))
         return fits or not roof["isCompute"]
-    own = (one for one in series if one["profile"] in roof["profiles"])
-    return any(not roof["isCompute"] or one["roofType"] == roof["type"] for one in own)
+    under_roof = (row for row in series if row["profile"] in roof["profiles"])
+    return any(not roof["isCompute"] or row["roofType"] == roof["type"] for row in under_roof)
 
 
 def first_arrows(view: View) -> list[Row]:

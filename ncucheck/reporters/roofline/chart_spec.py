@@ -21,7 +21,7 @@ AXIS_TITLES = {
     INSTRUCTIONS: {"x": "Warp instructions per byte", "y": "Billion warp instructions per second"},
     INTEGER: {"x": "Integer operations per byte", "y": "Billion integer operations per second"},
 }
-OWN_COLOUR = {"expr": "datum.colour || ink"}
+ROW_COLOUR = {"expr": "datum.colour || ink"}
 ARROW_COLOUR = {"expr": f"datum.isDoubtful ? '{DOUBT}' : ink"}
 WORDS = {"field": "text", "type": "nominal"}
 
@@ -31,7 +31,7 @@ def _calculate(**formulas: str) -> list[Spec]:
 
 
 def _layer(data: str, name: str, steps: list[Spec], mark: Spec, **channels: str | Spec) -> Spec:
-    """A channel that is given as a text is a number's field."""
+    """Build a layer. A channel that is given as a string names a numeric field."""
     encoding = {
         key: {"field": to, "type": "quantitative"} if isinstance(to, str) else to
         for key, to in channels.items()
@@ -74,7 +74,7 @@ def _extremes() -> list[Spec]:
 
 
 def _zones() -> list[Spec]:
-    """Where every roof agrees on what bounds a kernel."""
+    """Shade the ranges of intensity in which every roof agrees on what bounds a kernel."""
     steps = [
         *_extremes(),
         {"window": [{"op": "row_number", "as": "place"}]},
@@ -91,7 +91,9 @@ def _zones() -> list[Spec]:
     }
     layers = []
     for name, colour, start, end in zones:
-        own = steps + _calculate(start=start, end=end) + [{"filter": "datum.start < datum.end"}]
+        zone_steps = (
+            steps + _calculate(start=start, end=end) + [{"filter": "datum.start < datum.end"}]
+        )
         shade = {"type": "rect", "fill": colour, "opacity": 0.06}
         align, x, y = corners[name]
         # The label is blank once its corner has been moved out of the zone.
@@ -99,8 +101,8 @@ def _zones() -> list[Spec]:
         text = {"expr": f"{fits} ? '{name}-bound zone' : ''"}
         label = _text(text=text, align=align, x={"expr": x}, y={"expr": y}, opacity=0.7)
         layers += [
-            _layer("roofs", f"{name}Zone", own, shade, x="start", x2="end"),
-            _layer("roofs", f"{name}Label", own, {**label, "fill": {"expr": "ink"}}),
+            _layer("roofs", f"{name}Zone", zone_steps, shade, x="start", x2="end"),
+            _layer("roofs", f"{name}Label", zone_steps, {**label, "fill": {"expr": "ink"}}),
         ]
     return layers
 
@@ -115,7 +117,7 @@ def _roofs() -> list[Spec]:
     )
     line = {
         "type": "rule",
-        "stroke": OWN_COLOUR,
+        "stroke": ROW_COLOUR,
         "strokeWidth": {"expr": "datum.source == 'rated' ? 0.8 : 1.6"},
         "strokeDash": {"expr": "datum.source == 'rated' ? [5, 4] : [1, 0]"},
     }
@@ -139,7 +141,7 @@ def _roof_labels() -> list[Spec]:
     # Measured from where the roof enters the frame, a label stays in view as the chart is moved.
     entry = "max(invert('x', 10), invert('y', height - 10) / datum.value)"
     label = _text(
-        fill=OWN_COLOUR,
+        fill=ROW_COLOUR,
         align={"expr": "datum.isCompute ? 'right' : 'left'"},
         angle={"expr": f"datum.isCompute ? 0 : {slope} * 180 / PI"},
         x={"expr": f"datum.isCompute ? width - 10 : scale('x', {entry})"},
@@ -150,10 +152,10 @@ def _roof_labels() -> list[Spec]:
 
 
 def _guides() -> list[Spec]:
-    """Lines between a series' levels, an estimate's range, and the picked series' headroom."""
+    """Draw lines between a series' levels, an estimate's range, and the picked series' headroom."""
     span = [{"op": "min", "field": "x", "as": "start"}, {"op": "max", "field": "x", "as": "end"}]
     linked = [{"aggregate": span, "groupby": ["series", "y", "colour"]}]
-    link = {"type": "rule", "stroke": OWN_COLOUR, "opacity": 0.45}
+    link = {"type": "rule", "stroke": ROW_COLOUR, "opacity": 0.45}
     ranged = [
         {"filter": "datum.low < datum.high"},
         *_calculate(
@@ -223,7 +225,10 @@ def _dots(view: View) -> Spec:
 
 
 def _badges() -> list[Spec]:
-    """A number on its dot enlarges the dot. One beside it is bare, so as not to look like a dot."""
+    """Draw the workloads' numbers.
+
+    A number on its dot enlarges the dot. One beside it is bare, so as not to look like a dot.
+    """
     is_beside = "(datum.dx != 0 || datum.dy != 0)"
 
     def moved(by: str) -> list[Spec]:

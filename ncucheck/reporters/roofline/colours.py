@@ -9,7 +9,10 @@ RAMP = ((0xC9, 0x7B, 0x00), (0x3F, 0x9D, 0x4B), (0x21, 0x7E, 0xB0), (0x8A, 0x3F,
 
 
 def profile_colours(count: int) -> list[str]:
-    """A longer series gets a ramp from its oldest version to its newest, so no colour returns."""
+    """Give each profile a colour.
+
+    A long series gets a ramp from oldest to newest, so that no colour repeats.
+    """
     if count <= len(DISTINCT):
         return list(DISTINCT[:count])
     places, stops = np.linspace(0, len(RAMP) - 1, count), range(len(RAMP))

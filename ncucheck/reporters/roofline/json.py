@@ -9,7 +9,7 @@ from ncucheck.reporters.json_format import about_inputs, dumps
 
 
 def _point_lists(points: Sequence[Point]) -> dict[str, list[Any]]:
-    """What counts no FLOPs is listed apart and renamed, so that nobody adds it to the FLOPs."""
+    """List FLOP points apart from the rest, which are renamed so that nobody sums the two."""
     others = (public_fields(point) for point in points if point.work != FLOPS)
     return {
         "points": [point for point in points if point.work == FLOPS],

@@ -29,23 +29,25 @@ def _place(point: Point, profile: int, view: View) -> str:
     if point.is_bound or not point.headroom > 1:
         return limit(point).strip("-")
     under = f"{show(point.headroom, 'times')} under the {roof_above(point)} roof"
-    kind, own = point.precision, point.roof_gflops
+    kind, roof_value = point.precision, point.roof_gflops
     if point.bound != "compute":
-        kind, own = point.level.upper(), point.roof_gbps
+        kind, roof_value = point.level.upper(), point.roof_gbps
     drawn = (r["value"] for r in view.roofs if r["kind"] == kind and profile in r["profiles"])
-    if not any(math.isclose(own, value, rel_tol=NEAR_ROOF) for value in list(drawn) or [own]):
+    if not any(
+        math.isclose(roof_value, value, rel_tol=NEAR_ROOF) for value in list(drawn) or [roof_value]
+    ):
         under += " at its own clock, which is not the one drawn"
     return f"{under}, and {limit(point)}" if point.busiest else under
 
 
 def _numbered(data: RooflineData, view: View, by_number: dict[int, list[Row]]) -> list[Row]:
     entries = []
-    for number, own in by_number.items():
-        first, profile = own[0], data.profiles[own[0]["profile"]]
+    for number, series in by_number.items():
+        first, profile = series[0], data.profiles[series[0]["profile"]]
         name = first["name"] + (f" in {profile['name']}" if len(data.profiles) > 1 else "")
         rates = (
-            one["achieved"] + ("" if one["work"] == INSTRUCTIONS else f" {one['type']}")
-            for one in own
+            row["achieved"] + ("" if row["work"] == INSTRUCTIONS else f" {row['type']}")
+            for row in series
         )
         facts = [
             listed(rates),
@@ -63,13 +65,13 @@ def _roofs(gpu: str, roofs: list[Row]) -> str:
     for roof in sorted(roofs, key=lambda roof: (not roof["isCompute"], roof["value"])):
         by_name.setdefault(roof["name"], []).append(roof)
     texts = [
-        f"{name} {' to '.join(dict.fromkeys(map(roof_rate, (own[0], own[-1]))))}"
-        for name, own in by_name.items()
+        f"{name} {' to '.join(dict.fromkeys(map(roof_rate, (group[0], group[-1]))))}"
+        for name, group in by_name.items()
     ]
     clocks = sorted(round(r["clockMhz"]) for r in roofs if r["followsClock"] and r["clockMhz"] > 0)
     ends = " to ".join(map(str, dict.fromkeys(clocks[:1] + clocks[-1:])))
-    whose = (f" of {gpu}" if gpu else "") + (f" at {ends} MHz" if clocks else "")
-    return f"Roofs{whose}: {'; '.join(texts)}."
+    gpu_and_clock = (f" of {gpu}" if gpu else "") + (f" at {ends} MHz" if clocks else "")
+    return f"Roofs{gpu_and_clock}: {'; '.join(texts)}."
 
 
 def _remarks(title: str, remarks: list[tuple[int, Remark]]) -> list[str]:
@@ -78,10 +80,10 @@ def _remarks(title: str, remarks: list[tuple[int, Remark]]) -> list[str]:
     for number, remark in sorted(remarks, key=lambda entry: entry[0]):
         by_rule.setdefault(remark.rule or remark.message, []).append((number, remark))
     lines = []
-    for own in list(by_rule.values())[:MOST_REMARKS]:
-        first, *others = dict.fromkeys(str(number) for number, _ in own)
+    for group in list(by_rule.values())[:MOST_REMARKS]:
+        first, *others = dict.fromkeys(str(number) for number, _ in group)
         likewise = f" Likewise {first_few(others, MOST_NAMED)}." if others else ""
-        lines.append(f"{title} on {first}: {printable(own[0][1].message)}.{likewise}")
+        lines.append(f"{title} on {first}: {printable(group[0][1].message)}.{likewise}")
     if more := len(by_rule) - len(lines):
         lines.append(f"And {counted(more, f'more {title.lower()}')}.")
     return lines

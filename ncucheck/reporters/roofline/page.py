@@ -38,12 +38,12 @@ def _paragraphs(texts: Iterable[str | Remark]) -> Html:
 def _step(step: Step) -> Html:
     rows = [
         [
-            one.name,
-            share(one),
-            one.words + " (doubtful)" * bool(step.doubts or one.doubts),
-            "; ".join(map(str, one.doubts + one.notes)),
+            speedup.name,
+            share(speedup),
+            speedup.words + (" (doubtful)" if step.doubts or speedup.doubts else ""),
+            "; ".join(map(str, speedup.doubts + speedup.notes)),
         ]
-        for one in step.kernels[:MOST_WORKLOADS]
+        for speedup in step.kernels[:MOST_WORKLOADS]
     ]
     more = len(step.kernels) - len(rows)
     head = tag("tr", (tag("th", text) for text in ("Kernel", "Time", "Speed-up", "Findings")))
@@ -60,7 +60,7 @@ def _step(step: Step) -> Html:
 
 
 def roofline_section(roofline: Roofline, is_alone: bool = False, work: str | None = None) -> str:
-    """A chart with its controls and lists. `html_page.page` holds any number of them.
+    """Build a chart with its controls and lists. A page can hold any number of them.
 
     A chart that is not alone on its page zooms only with Ctrl, so that the page still scrolls.
     """

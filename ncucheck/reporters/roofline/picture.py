@@ -51,7 +51,7 @@ def _key_layers(entries: list[Row]) -> list[Spec]:
 
 
 def _view(data: RooflineData, choice: str, is_main_only: bool = False) -> View:
-    """A crowd is drawn at DRAM alone, if every workload has a dot there."""
+    """Choose a view. With many workloads it shows only DRAM, if each has a dot there."""
     whole, at_dram = (data.view(choice, is_main_only, level) for level in (None, "DRAM"))
     series = {dot["series"] for dot in whole.dots}
     is_enough = len(whole.dots) > len(at_dram.dots) == len(series)
@@ -59,7 +59,10 @@ def _view(data: RooflineData, choice: str, is_main_only: bool = False) -> View:
 
 
 def _views(data: RooflineData, work: str | None) -> list[View]:
-    """Without a choice, kernels with no FLOPs get a second chart, of their instructions."""
+    """List the charts to draw.
+
+    Without `work`, kernels with no FLOPs get a second chart, of their instructions.
+    """
     if work:
         views = [_view(data, MAIN if work == FLOPS else work)]
     else:

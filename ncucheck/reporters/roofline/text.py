@@ -30,11 +30,12 @@ def share(part: Workload | Speedup) -> str:
 
 
 def achieved(point: Point) -> str:
-    return "~" * point.is_estimate + show(1e9 * point.gflops, point.work)
+    rate = show(1e9 * point.gflops, point.work)
+    return f"~{rate}" if point.is_estimate else rate
 
 
 def type_of(point: Point) -> str:
-    """Tensor work may be counted or estimated, and a reader needs to know which."""
+    """Name a point's data type, and for tensor work say whether it is counted or estimated."""
     how = "estimated" if point.is_estimate else "counted"
     return f"{point.type_name}, {how}" if point.tensor_type else point.type_name
 
@@ -65,7 +66,7 @@ def on_instructions(workloads: list[Workload]) -> list[str]:
 
 
 def not_drawn(workloads: list[Workload], most_named: int = MOST_NAMED) -> list[str]:
-    """A sentence for each reason, which names the kernels that take the most time."""
+    """Give a sentence for each reason, which names the kernels that take the most time."""
     by_reason: dict[str, dict[str, None]] = {}
     for workload in workloads:
         if workload.not_drawn:
@@ -95,17 +96,17 @@ class _Footnotes:
 
 def _table(workloads: list[Workload], work: str, footnotes: _Footnotes) -> str:
     """Tabulate the points that count one kind of work."""
-    levels = list(dict.fromkeys(point.level for one in workloads for point in one.points))
+    levels = list(dict.fromkeys(point.level for w in workloads for point in w.points))
     rows = []
     for workload in workloads:
         heading = [share(workload), workload.name, grouped(workload.launches)]
-        for points in (own for own in workload.by_precision() if own[0].work == work):
-            point, by_level = points[0], {one.level: intensity(one) for one in points}
+        for points in (group for group in workload.by_precision() if group[0].work == work):
+            point, by_level = points[0], {p.level: intensity(p) for p in points}
             rows.append(
                 [
                     *heading,
                     type_of(point),
-                    achieved(point) + footnotes.marks(point.notes[: point.is_estimate]),
+                    achieved(point) + footnotes.marks(point.notes[:1] if point.is_estimate else []),
                     *(by_level.get(level, "-") for level in levels),
                     figure(1e9 * point.roof_gflops, point.work),
                     roof_above(point),
@@ -132,8 +133,8 @@ def _profile_tables(
     else:
         others = [workload for workload in shown if workload.points[0].work != FLOPS]
         tables = [
-            _table(own, kind, footnotes)
-            for own, kind in ((shown, FLOPS), (others, INSTRUCTIONS), (shown, INTEGER))
+            _table(group, kind, footnotes)
+            for group, kind in ((shown, FLOPS), (others, INSTRUCTIONS), (shown, INTEGER))
         ]
         lines += on_instructions(shown)
     if more := len(placed) - len(shown):
@@ -144,13 +145,13 @@ def _profile_tables(
 def _step_table(step: Step, footnotes: _Footnotes) -> str:
     rows = [
         [
-            share(one),
-            one.name,
-            one.words,
-            footnotes.marks(step.doubts + one.doubts),
-            footnotes.marks(step.notes + one.notes),
+            share(speedup),
+            speedup.name,
+            speedup.words,
+            footnotes.marks(step.doubts + speedup.doubts),
+            footnotes.marks(step.notes + speedup.notes),
         ]
-        for one in step.kernels[:MOST_WORKLOADS]
+        for speedup in step.kernels[:MOST_WORKLOADS]
     ]
     title = printable(f"From {step.before} to {step.after}")
     if not rows:
@@ -159,14 +160,17 @@ def _step_table(step: Step, footnotes: _Footnotes) -> str:
 
 
 def as_text(roofline: Roofline, style: Style, work: str | None = None) -> str:
-    """`work` is what to count for every kernel; None for FLOPs where there are any."""
+    """Write the tables and their footnotes.
+
+    `work` is what to count for every kernel; None for FLOPs where there are any.
+    """
     footnotes = _Footnotes()
     by_path: dict[str, list[Workload]] = {}
     for workload in roofline.workloads:
         by_path.setdefault(workload.path, []).append(workload)
     blocks = [
-        f"{printable(path)}\n{_profile_tables(own, work, footnotes, style)}"
-        for path, own in by_path.items()
+        f"{printable(path)}\n{_profile_tables(group, work, footnotes, style)}"
+        for path, group in by_path.items()
     ]
     blocks += [_step_table(step, footnotes) for step in roofline.steps]
     blocks += [style.paragraph(f"[{n}] {text}" for text, n in footnotes.numbers.items())]

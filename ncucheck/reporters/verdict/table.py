@@ -44,7 +44,7 @@ class _Column:
     def __init__(self, metric: str, verdicts: list[Verdict], is_apart: bool) -> None:
         self.metric, self.label = metric, metric_label(metric).removesuffix(" [%]")
         unit = verdicts[0].unit
-        sizes = [abs(one.value) for one in verdicts if math.isfinite(one.value)]
+        sizes = [abs(verdict.value) for verdict in verdicts if math.isfinite(verdict.value)]
         typical = statistics.median_low(sizes) if sizes else 0
         self.scale, shown = scale_for(typical, unit)
         self.heading = f"{self.label} ({shown})" if shown else self.label
@@ -54,7 +54,7 @@ class _Column:
         self._is_count = unit not in STYLE_OF_UNIT
 
     def stacked_heading(self) -> str:
-        """A narrow heading keeps a dozen columns on a screen."""
+        """Wrap the heading, so that a dozen columns fit on a screen."""
         label = printable(SHORT_LABELS.get(self.label, self.label))
         lines = wrap(label, HEADING_WIDTH, break_long_words=False)
         return "\n".join(filter(None, [*lines, self._unit])) + self._mark
@@ -66,12 +66,12 @@ class _Column:
         if verdict is None:
             return "-"
         value = verdict.value / self.scale
-        figure = "-" if math.isnan(value) else significant(value, 3 + (value >= 100))
+        text = "-" if math.isnan(value) else significant(value, 3 + (value >= 100))
         if parts := self._rounded(verdict):
-            figure = parts.in_a_cell()
+            text = parts.in_a_cell()
         elif self._is_count and value.is_integer():
-            figure = grouped(value)
-        return figure + MARKS.get(verdict.verdict, "")
+            text = grouped(value)
+        return text + MARKS.get(verdict.verdict, "")
 
     def csv_headings(self) -> list[str]:
         return [self.heading, *(f"{self.label} {part}" for part in ("verdict", "low", "high"))]
@@ -83,8 +83,8 @@ class _Column:
         numbers = [value, *(end / self.scale for end in verdict.quoted[1:])]
         if parts := self._rounded(verdict):
             numbers[1:] = (float(end.replace(",", "")) for end in (parts.low, parts.high))
-        figure, *ends = ("" if math.isnan(number) else number for number in numbers)
-        return [figure, verdict.verdict, *ends]
+        value_cell, *ends = ("" if math.isnan(number) else number for number in numbers)
+        return [value_cell, verdict.verdict, *ends]
 
 
 def _identity(workload: Workload) -> tuple[str, ...]:
@@ -108,7 +108,7 @@ class _Table:
             if part.metrics and (part.passes or 1) > 1
         ]
         apart = {metric for part in self._replayed for metric in part.metrics}
-        self.columns = [_Column(m, own, m in apart) for m, own in by_metric.items() if own]
+        self.columns = [_Column(m, group, m in apart) for m, group in by_metric.items() if group]
         self._folders = {path: p.folder for p in result.profiles for path in p.paths if p.folder}
         self.labels = ["File", "Kernel", "Blocks", "Launches"]
         self._sharing = Counter(map(_identity, result.workloads))
@@ -117,33 +117,33 @@ class _Table:
         return self._folders.get(workload.path, workload.path)
 
     def name(self, workload: Workload) -> str:
-        """Workloads with one kernel and grid are told apart by their first launch."""
+        """Name a workload. Those with the same kernel and grid get their first launch too."""
         is_shared = self._sharing[_identity(workload)] > 1
         name = (workload.name or "-") + on_gpu(workload)
-        return name + f" (from launch {workload.launch_indexes[0]})" * is_shared
+        return f"{name} (from launch {workload.launch_indexes[0]})" if is_shared else name
 
     def verdicts_of(self, workload: Workload) -> list[tuple[_Column, Verdict | None]]:
-        own = {verdict.metric: verdict for verdict in workload.verdicts}
-        return [(column, own.get(column.metric)) for column in self.columns]
+        by_metric = {verdict.metric: verdict for verdict in workload.verdicts}
+        return [(column, by_metric.get(column.metric)) for column in self.columns]
 
     def printed(self) -> tuple[list[str], list[list[str]]]:
         headings = [*self.labels, "Time", *(column.heading for column in self.columns)]
         rows = [
             [
                 *(
-                    self.file(one),
-                    self.name(one),
-                    grouped(one.grid_size) if one.grid_size > 0 else "-",
+                    self.file(workload),
+                    self.name(workload),
+                    grouped(workload.grid_size) if workload.grid_size > 0 else "-",
                 ),
-                *(grouped(one.launches), share_of_time(one.time_share)),
-                *(column.cell(verdict) for column, verdict in self.verdicts_of(one)),
+                *(grouped(workload.launches), share_of_time(workload.time_share)),
+                *(column.cell(verdict) for column, verdict in self.verdicts_of(workload)),
             ]
-            for one in self.result.workloads
+            for workload in self.result.workloads
         ]
         return headings, rows
 
     def remarks(self) -> list[str]:
-        """Give each note that bears on some values, once, after the metrics that it is about."""
+        """Give each note that applies to some values, once, after the metrics that it is about."""
         labels: dict[str, dict[str, None]] = {}
         for verdict in self.result.verdicts:
             for reason in verdict.grounds:
@@ -152,29 +152,30 @@ class _Table:
         return [f"{listed(names)}: {topic}." for topic, names in labels.items()]
 
     def notes(self, marks: dict[str, str]) -> list[str]:
-        """What each mark that is in the table stands for, and the methods."""
+        """List the table's footnotes: what each mark in it stands for, and the methods."""
         topics: dict[str, dict[str, None]] = {grade: {} for grade in marks}
         for workload in self.result.workloads:
             for _, verdict in self.verdicts_of(workload):
                 if verdict and verdict.verdict in topics:
                     topics[verdict.verdict] |= dict.fromkeys(verdict.topics)
         legend = [
-            f"{marks[grade]} {MEANINGS[grade]}. {'. '.join(own)}.".lstrip()
-            for grade, own in topics.items()
-            if own
+            f"{marks[grade]} {MEANINGS[grade]}. {'. '.join(reasons)}.".lstrip()
+            for grade, reasons in topics.items()
+            if reasons
         ]
         methods = [f"Methods: {sentence}" for sentence in self.result.method_sentences]
         pointers = [
-            f"{one.path}, {self.name(workload)}, {metric_label(one.metric)}: "
-            f"{pointer(one.remeasured, one.unit)}."
+            f"{verdict.path}, {self.name(workload)}, {metric_label(verdict.metric)}: "
+            f"{pointer(verdict.remeasured, verdict.unit)}."
             for workload in self.result.workloads
-            for one in workload.verdicts
-            if one.remeasured
+            for verdict in workload.verdicts
+            if verdict.remeasured
         ]
         runs = [
-            f"The values and launches are those of {len(one.paths)} runs: {', '.join(one.names)}."
-            for one in self.result.profiles
-            if len(one.paths) > 1
+            f"The values and launches are those of {len(profile.paths)} runs: "
+            f"{', '.join(profile.names)}."
+            for profile in self.result.profiles
+            if len(profile.paths) > 1
         ]
         legend += [
             f"{APART} Collected in {part.passes} passes, not in one: "
@@ -209,16 +210,29 @@ def as_latex(result: Verdicts) -> str:
 
 
 def as_csv(result: Verdicts) -> str:
-    """Numbers stay numbers, so each verdict has its own column, and the notes are comments."""
+    """Write the table as CSV.
+
+    Numbers stay numbers, so each verdict has its own column, and the notes are comments.
+    """
     table = _Table(result)
     headings = [heading for column in table.columns for heading in column.csv_headings()]
     rows: list[list[float | str]] = [[*table.labels, "First launch", "Time (%)", *headings]]
-    for one in result.workloads:
-        blocks = one.grid_size if one.grid_size > 0 else ""
-        share = round(100 * one.time_share, 3) if one.time_share > 0 else ""
-        cells = [c for column, verdict in table.verdicts_of(one) for c in column.csv_cells(verdict)]
-        first = one.launch_indexes[0]
+    for workload in result.workloads:
+        blocks = workload.grid_size if workload.grid_size > 0 else ""
+        share = round(100 * workload.time_share, 3) if workload.time_share > 0 else ""
+        cells = [
+            c for column, verdict in table.verdicts_of(workload) for c in column.csv_cells(verdict)
+        ]
+        first = workload.launch_indexes[0]
         rows.append(
-            [table.file(one), one.name + on_gpu(one), blocks, one.launches, first, share, *cells]
+            [
+                table.file(workload),
+                workload.name + on_gpu(workload),
+                blocks,
+                workload.launches,
+                first,
+                share,
+                *cells,
+            ]
         )
     return csv_with_notes(rows, table.notes(dict.fromkeys(MARKS, "")))

@@ -41,12 +41,15 @@ WHY_WIDTH = 30  # anything longer becomes a footnote
 NAMES_LISTED = SHOWN_IN_FULL = 3
 
 
-def pointer(sound: Remeasured, unit: str) -> str:
-    figure = show(sound.value, "share") if unit == "%" else in_unit(sound.value, unit)
-    lead = "quote" if sound.verdict == "ok" else "from one pass:"
-    if sound.metric in (READ_RATE, REQUEST_RATE):  # neither can stand in for a rate of all sectors
+def pointer(remeasured: Remeasured, unit: str) -> str:
+    value = show(remeasured.value, "share") if unit == "%" else in_unit(remeasured.value, unit)
+    lead = "quote" if remeasured.verdict == "ok" else "from one pass:"
+    if remeasured.metric in (
+        READ_RATE,
+        REQUEST_RATE,
+    ):  # neither can stand in for a rate of all sectors
         lead = "a related rate, from one pass:"
-    return f"{lead} {figure} from {place(sound.path, None)} ({metric_label(sound.metric)})"
+    return f"{lead} {value} from {place(remeasured.path, None)} ({metric_label(remeasured.metric)})"
 
 
 def counter_facts(verdict: Verdict) -> list[str]:
@@ -54,7 +57,9 @@ def counter_facts(verdict: Verdict) -> list[str]:
     if verdict.remeasured:
         return [pointer(verdict.remeasured, verdict.unit)]
     if verdict.metric != RECOMPUTED and not math.isnan(verdict.recomputed):
-        return [f"recomputed: {show(verdict.recomputed, 'share')}"] * (verdict.verdict == "invalid")
+        if verdict.verdict != "invalid":
+            return []
+        return [f"recomputed: {show(verdict.recomputed, 'share')}"]
     if counters_agree(verdict):
         facts.append("hits and misses add up")
     elif not math.isnan(verdict.low):
@@ -100,10 +105,10 @@ class WorkloadTable:
     def __init__(self, workload: Workload, verbose: bool = False) -> None:
         self._verbose = verbose
         verdicts, self.title = workload.verdicts, title_of(workload)
-        figures = ["Value", RANGE_HEADING]
+        value_headings = ["Value", RANGE_HEADING]
         if workload.launches > 1 and verdicts:
-            figures = [verdicts[0].statistic.title(), RANGE_HEADING, "Spread", "Total"]
-        self.headings = ["Metric", *figures, "Verdict", "Why"]
+            value_headings = [verdicts[0].statistic.title(), RANGE_HEADING, "Spread", "Total"]
+        self.headings = ["Metric", *value_headings, "Verdict", "Why"]
         self._numbers: dict[str, int] = {}
         self.rows = [self._row(verdict) for verdict in verdicts]
         self.footnotes = [f"[{number}] {printable(text)}" for text, number in self._numbers.items()]
@@ -114,16 +119,16 @@ class WorkloadTable:
 
     def _row(self, verdict: Verdict) -> list[str]:
         unit = verdict.unit
-        figures = list(with_range(*verdict.quoted, unit))
+        values = list(with_range(*verdict.quoted, unit))
         if verdict.launches > 1:
-            figures += [" to ".join(spread_ends(verdict)) or "-", in_unit(verdict.total, unit)]
+            values += [" to ".join(spread_ends(verdict)) or "-", in_unit(verdict.total, unit)]
         remarks, facts = list(map(self._remark, verdict.grounds)), "; ".join(counter_facts(verdict))
         if len(facts) > WHY_WIDTH:
             remarks, facts = [*remarks, facts[0].upper() + facts[1:]], ""
         numbers = [self._numbers.setdefault(text, len(self._numbers) + 1) for text in remarks]
         marks = "".join(f"[{number}]" for number in sorted(set(numbers)))
         why = f"{marks} {facts}".strip()
-        return [printable(metric_label(verdict.metric)), *figures, verdict.verdict, why]
+        return [printable(metric_label(verdict.metric)), *values, verdict.verdict, why]
 
 
 def _block(workload: Workload, style: Style) -> str:
@@ -153,7 +158,9 @@ def pooling_caution(workloads: list[Workload]) -> str:
 
 def _brief_row(workload: Workload) -> list[str]:
     verdicts = workload.verdicts
-    times = (with_range(*one.quoted, one.unit) for one in verdicts if one.unit == "ns")
+    times = (
+        with_range(*verdict.quoted, verdict.unit) for verdict in verdicts if verdict.unit == "ns"
+    )
     time = next(times, ("-", ""))
     name, share = workload.name or "Unnamed kernel", share_of_time(workload.time_share)
     name += on_gpu(workload)
@@ -162,7 +169,7 @@ def _brief_row(workload: Workload) -> list[str]:
 
 
 def _profile_blocks(profile: ProfileVerdicts, style: Style) -> Iterator[str]:
-    """The longest workloads in full, a line for each of the next, and one line for the minor."""
+    """Yield the longest workloads in full, a line for each of the next, and one for the minor."""
     brief, minor = [], []
     for number, workload in enumerate(profile.workloads):
         if number and is_minor_workload(workload) and not style.verbose:
@@ -181,20 +188,23 @@ def _profile_blocks(profile: ProfileVerdicts, style: Style) -> Iterator[str]:
 
 
 def omissions(result: Verdicts) -> list[str]:
-    """Sentences on what was named and not judged."""
+    """List, as sentences, what the user named but was not judged."""
     wording = Wording(Report(result.files, passed_over=result.passed_over))
-    said = [*wording.exclusions(), *wording.omissions("")]
+    sentences = [*wording.exclusions(), *wording.omissions("")]
     if result.unmatched_kernels:
-        said.append(f"No kernel matches {printable(', '.join(result.unmatched_kernels))}.")
-    if idle := [place(one.names[0], None) for one in result.profiles if not one.workloads]:
-        said.append(f"No kernel was chosen in {first_few(idle, NAMES_LISTED, 'or')}.")
-    unread = f"{counted(len(result.failures), 'file')} could not be judged."
-    return said + [unread] * bool(result.failures)
+        sentences.append(f"No kernel matches {printable(', '.join(result.unmatched_kernels))}.")
+    if idle := [
+        place(profile.names[0], None) for profile in result.profiles if not profile.workloads
+    ]:
+        sentences.append(f"No kernel was chosen in {first_few(idle, NAMES_LISTED, 'or')}.")
+    if result.failures:
+        sentences.append(f"{counted(len(result.failures), 'file')} could not be judged.")
+    return sentences
 
 
 def as_text(result: Verdicts, style: Style) -> str:
     blocks = []
-    for profile in (one for one in result.profiles if one.workloads):
+    for profile in (profile for profile in result.profiles if profile.workloads):
         if len(result.profiles) > 1 or (len(result.files) > 1 and not profile.folder):
             blocks.append(f"== {', '.join(place(path, None) for path in profile.names)}\n")
         blocks += _profile_blocks(profile, style)

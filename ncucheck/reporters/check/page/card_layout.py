@@ -22,19 +22,21 @@ class CardLayout:
     ) -> None:
         self._workloads, self._reruns = workloads, reruns
         self._touching: list[list[Finding]] = [[] for _ in workloads]
-        self._own: list[list[Finding]] = [[] for _ in workloads]
+        self._shown_findings: list[list[Finding]] = [[] for _ in workloads]
         self.loose: list[Finding] = []  # about the whole file, or about no one workload
         self.placed: list[Rerun] = []
-        number_of = {row: n for n, one in enumerate(workloads) for row in one.launch_indexes}
+        number_of = {
+            row: n for n, workload in enumerate(workloads) for row in workload.launch_indexes
+        }
         for finding in findings:
             rows = finding.launches if finding.kernel is not None else []
             touched = sorted({number_of[row] for row in rows if row in number_of})
             for number in touched:
                 self._touching[number].append(finding)
-            # A finding quotes its worst launch, and must not stand beside another's figures.
+            # A finding quotes its worst launch, and must not stand beside another's values.
             owners = (n for n in touched if len(touched) == 1 or remark_from(finding, workloads[n]))
             owner = next(owners, None)
-            (self.loose if owner is None else self._own[owner]).append(finding)
+            (self.loose if owner is None else self._shown_findings[owner]).append(finding)
 
     def _has(self, number: int, severity: str) -> bool:
         return any(finding.severity == severity for finding in self._touching[number])
@@ -50,22 +52,25 @@ class CardLayout:
     def _commands(self, number: int) -> list[Rerun]:
         return reruns_of(self._touching[number], self._reruns)
 
-    def _made(self, numbers: list[int]) -> Iterator[Html]:
-        """The bad workloads are open; where there is none, the longest and the doubted."""
+    def _build_cards(self, numbers: list[int]) -> Iterator[Html]:
+        """Yield the cards, with those of invalid workloads or errors expanded.
+
+        If there are none, the longest workload and those with warnings are expanded.
+        """
         opened, has_bad = 0, any(map(self._is_bad, numbers))
         for number in numbers:
             is_doubted = self._has(number, "warning") and not self._is_minor(number)
             is_wanted = self._is_bad(number) if has_bad else number == 0 or is_doubted
             is_open = is_wanted and opened < SHOWN_IN_FULL
             opened += is_open
-            own, reruns = self._own[number], self._commands(number)
-            yield workload_card(self._workloads[number], own, reruns, is_open)
+            findings, reruns = self._shown_findings[number], self._commands(number)
+            yield workload_card(self._workloads[number], findings, reruns, is_open)
 
     def cards(self, most: int) -> Html:
-        """By time. Where not all fit, the longest and those with an error are kept first."""
+        """Lay out the cards by time. If not all fit, keep the longest and those with an error."""
         numbers = range(len(self._workloads))
         wanted = sorted(numbers, key=lambda number: number > 0 and not self._is_bad(number))
-        cards = dict(sorted(zip(wanted, self._made(wanted[:most]), strict=False)))
+        cards = dict(sorted(zip(wanted, self._build_cards(wanted[:most]), strict=False)))
         self.placed = [rerun for number in cards for rerun in self._commands(number)]
         minor = {n: card for n, card in cards.items() if self._is_minor(n)}
         parts = [card for number, card in cards.items() if number not in minor]
@@ -78,7 +83,7 @@ class CardLayout:
     def _account_for(self, numbers: list[int]) -> Html:
         workloads = [self._workloads[number] for number in numbers]
         share = sum(workload.time_share for workload in workloads)
-        findings = [one for number in numbers for one in self._own[number]]
+        findings = [finding for number in numbers for finding in self._shown_findings[number]]
         what = counted(len(workloads), "workload")
         what += f" with {share_of_time(share)} of the time" if share >= 0 else ""
         what += f" ({tally_of(findings)}; figures: {tally(workloads)})"

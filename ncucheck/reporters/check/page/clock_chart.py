@@ -14,11 +14,11 @@ SIDE = 1000  # the chart's own units, which the page stretches to fit
 
 
 def _thinned(rows: Indexes, mhz: Floats) -> Indexes:
-    """Each stretch of launches keeps its extremes, so that no dip is lost."""
+    """Keep only the extremes of each stretch of launches, so that no dip is lost."""
     if rows.size <= MOST_POINTS:
         return rows
     stretches = np.array_split(rows, MOST_POINTS // 2)
-    return np.unique([own[[mhz[own].argmin(), mhz[own].argmax()]] for own in stretches])
+    return np.unique([part[[mhz[part].argmin(), mhz[part].argmax()]] for part in stretches])
 
 
 def clock_chart(clocks: Clocks) -> Html | None:
@@ -27,7 +27,7 @@ def clock_chart(clocks: Clocks) -> Html | None:
     if is_known.sum() < 2:
         return None
     has_rated, lowest, highest = 0 < rated < math.inf, mhz[is_known].min(), mhz[is_known].max()
-    levels = [lowest, highest, *[rated] * has_rated]
+    levels = [lowest, highest, rated] if has_rated else [lowest, highest]
     bottom, top = 100 * math.floor(0.95 * min(levels) / 100), max(levels)
 
     def height(clock: float) -> str:

@@ -41,7 +41,7 @@ class FileSection:
         name: str,
         anchor: str,
     ) -> None:
-        """`findings` are the file's own, worst first."""
+        """Work out the file's status from its `findings`, which come worst first."""
         self.file, self.profile, self.name, self.anchor = file, profile, name, anchor
         self._findings, self._wording = findings, wording
         worst = findings[0].severity if findings else ""
@@ -60,7 +60,7 @@ class FileSection:
 
     @property
     def has_invalid(self) -> bool:
-        """Even with no error, since a config or a baseline may have set the finding aside."""
+        """Whether any value is invalid, even if a config or a baseline silenced the finding."""
         return any("invalid" in workload.grades for workload in self.profile.workloads)
 
     def tally(self) -> str:
@@ -85,11 +85,11 @@ class FileSection:
         layout = CardLayout(self.profile.workloads, self._findings, file.reruns)
         cards = layout.cards(most_cards)
         loose = serious(layout.loose)
-        notes = [one for one in layout.loose if one.severity == "note"]
-        line = f"line {file.error_line}" * bool(file.error_line)
+        notes = [finding for finding in layout.loose if finding.severity == "note"]
+        line = f"line {file.error_line}" if file.error_line else ""
         failure = [failure_item(file.error, line)] if file.error else []
         first = reruns_of(loose[:MOST_LISTED], file.reruns)
-        rest = [one for one in file.reruns if one not in first and one not in layout.placed]
+        rest = [rerun for rerun in file.reruns if rerun not in first and rerun not in layout.placed]
         unjudged = self._unjudged()
         body = [
             finding_list(failure),
@@ -111,7 +111,7 @@ class FileSection:
     def _list(self, findings: list[Finding]) -> Html:
         headline = self._wording.headline
         return listed_findings(
-            findings, lambda one: finding_item(one, headline(one)), "ncucheck check -v"
+            findings, lambda finding: finding_item(finding, headline(finding)), "ncucheck check -v"
         )
 
     def _how_it_was_measured(self) -> Html | None:
@@ -124,12 +124,12 @@ class FileSection:
     def _gaps(self) -> Html | None:
         file = self.file
         lines = [
-            f"{one.rule} could not run on {counted(one.launches, 'launch')}: "
-            f"it lacks {', '.join(one.missing)}."
-            for one in file.unchecked
+            f"{entry.rule} could not run on {counted(entry.launches, 'launch')}: "
+            f"it lacks {', '.join(entry.missing)}."
+            for entry in file.unchecked
         ]
         lines += [
-            f"Line {one.line} was not read: {one.what}" for one in file.left_out[:MOST_LISTED]
+            f"Line {entry.line} was not read: {entry.what}" for entry in file.left_out[:MOST_LISTED]
         ]
         if more := len(file.left_out[MOST_LISTED:]):
             lines.append(f"And {grouped(more)} more rows or columns: see ncucheck check -v.")

@@ -58,8 +58,8 @@ def _grouped(overview: Overview, wording: Wording, names: FileNames) -> Groups:
     for number, file in enumerate(overview.report.files):
         if not file.skipped:
             profile = overview.profiles.get(file.path, ProfileOverview())
-            own, name = findings.get(file.path, []), names.of(file.path)
-            section = FileSection(file, profile, own, wording, name, f"file-{number}")
+            file_findings, name = findings.get(file.path, []), names.of(file.path)
+            section = FileSection(file, profile, file_findings, wording, name, f"file-{number}")
             groups[section.status].append(section)
     return {status: sections for status, sections in groups.items() if sections}
 
@@ -80,24 +80,28 @@ def _headline(groups: Groups) -> str:
     status, worst = next(iter(groups.items()))
     count = sum(map(len, groups.values()))
     if count == 1:
-        said = GROUP_WORDS[UNREAD] if status == UNREAD else f"has {worst[0].tally()}"
-        return f"{worst[0].name} {said}"
+        text = GROUP_WORDS[UNREAD] if status == UNREAD else f"has {worst[0].tally()}"
+        return f"{worst[0].name} {text}"
     if status == CLEAN:
         return f"No error or warning in {grouped(count)} files"
-    said = _how_many(status, worst, f" of {grouped(count)} files")
+    text = _how_many(status, worst, f" of {grouped(count)} files")
     if status == UNREAD and ERRORS in groups:
-        said += f", and {_how_many(ERRORS, groups[ERRORS])}"
-    return said
+        text += f", and {_how_many(ERRORS, groups[ERRORS])}"
+    return text
 
 
 def _lead(groups: Groups) -> Iterator[Html]:
-    """What must be read with the headline."""
-    sections = [section for own in groups.values() for section in own]
+    """Yield what must be read with the headline."""
+    sections = [section for group in groups.values() for section in group]
     if len(sections) == 1 and sections[0].trouble:
         tone = "error" if sections[0].status in (UNREAD, ERRORS) else "warning"
         yield tag(f"p.{tone}", sections[0].trouble)
-    if aside := [one for one in sections if one.status in (WARNINGS, CLEAN) and one.has_invalid]:
-        names = listed(one.name for one in aside[:MOST_IN_INDEX])
+    if aside := [
+        section
+        for section in sections
+        if section.status in (WARNINGS, CLEAN) and section.has_invalid
+    ]:
+        names = listed(section.name for section in aside[:MOST_IN_INDEX])
         where = names if len(aside) <= MOST_IN_INDEX else counted(len(aside), "file")
         yield tag(
             "p.invalid",
@@ -106,24 +110,24 @@ def _lead(groups: Groups) -> Iterator[Html]:
 
 
 def _index(groups: Groups, shown: set[str]) -> Html:
-    """The worst files each get a line with their trouble; the others, only their names."""
+    """List the files by status: the worst with their main problem, the others by name only."""
     rows = []
     for place, (status, sections) in enumerate(groups.items()):
-        is_told = status != CLEAN and (place == 0 or status == ERRORS)
+        shows_trouble = status != CLEAN and (place == 0 or status == ERRORS)
         items = [
             tag(
                 "li",
-                tag("a", one.name, href=f"#{one.anchor}"),
+                tag("a", section.name, href=f"#{section.anchor}"),
                 " ",
-                with_whole_flags(one.trouble * is_told),
+                with_whole_flags(section.trouble if shows_trouble else ""),
             )
-            for one in sections[:MOST_IN_INDEX]
-            if one.anchor in shown
+            for section in sections[:MOST_IN_INDEX]
+            if section.anchor in shown
         ]
         if more := len(sections) - len(items):
             items.append(tag("li", tag("a", f"and {grouped(more)} more", href=f"#status-{place}")))
         title = tag("div", badge(_title(status, sections), TONES[status]))
-        rows.append([title, tag("ul.told" if is_told else "ul", items)])
+        rows.append([title, tag("ul.told" if shows_trouble else "ul", items)])
     return tag("nav.index", rows, aria_label="Files by status")
 
 
@@ -138,28 +142,29 @@ def _legend() -> Html:
 
 
 def _files(groups: Groups, links: Links) -> tuple[Html, set[str]]:
-    """The files, worst first, and the anchors of those that there was room for in full."""
-    sections = [section for own in groups.values() for section in own]
+    """Show the files, worst first, and give the anchors of those that are shown in full."""
+    sections = [section for group in groups.values() for section in group]
     cards = max(MOST_CARDS // max(len(sections), 1), FEWEST_CARDS_A_FILE)
 
-    def is_open(one: FileSection) -> bool:
-        is_worst = one.status == sections[0].status != CLEAN
-        is_bad = is_worst or one.status == ERRORS or one.has_invalid
-        return one is sections[0] or (is_bad and one in groups[one.status][:MOST_OPEN])
+    def is_open(section: FileSection) -> bool:
+        is_worst = section.status == sections[0].status != CLEAN
+        is_bad = is_worst or section.status == ERRORS or section.has_invalid
+        return section is sections[0] or (is_bad and section in groups[section.status][:MOST_OPEN])
 
     full = [s.in_full(cards, is_open(s), links.get(s.file.path)) for s in sections[:MOST_FILES]]
     named = [tag("div.file", tag("div.line", s.summary())) for s in sections[MOST_FILES:MOST_NAMES]]
-    made = dict(zip(map(id, sections), full + named, strict=False))
+    html_by_id = dict(zip(map(id, sections), full + named, strict=False))
     shown = {section.anchor for section in sections[: len(full)]}
     parts: list[Content] = []
-    for place, (status, own) in enumerate(groups.items()):
+    for place, (status, group) in enumerate(groups.items()):
         if len(sections) > 1:
-            parts.append(tag("h2", _title(status, own), id=f"status-{place}"))
-        parts += [made.get(id(section)) for section in own]
-        if cut := sum(section.anchor not in shown for section in own):
-            unnamed = sum(id(section) not in made for section in own)
+            parts.append(tag("h2", _title(status, group), id=f"status-{place}"))
+        parts += [html_by_id.get(id(section)) for section in group]
+        if cut := sum(section.anchor not in shown for section in group):
+            unnamed = sum(id(section) not in html_by_id for section in group)
             what = f"the values and findings of {counted(cut, 'file')}"
-            what += f", and the names of {grouped(unnamed)} of them" * bool(unnamed)
+            if unnamed:
+                what += f", and the names of {grouped(unnamed)} of them"
             parts.append(left_out(what, "ncucheck check"))
     return joined(parts), shown
 
@@ -178,13 +183,15 @@ def _chart(gpu: str, roofline: Roofline, number: int) -> Html:
 def _rooflines(roofline: Roofline) -> tuple[Html, Links]:
     gpus = sorted(roofline.by_gpu().items())
     # Nearly every full profile has an instruction roofline, and a page is useful without it.
-    if gpus and not has_plot_extra() and all(one.no_flops for one in roofline.workloads):
+    if gpus and not has_plot_extra() and all(workload.no_flops for workload in roofline.workloads):
         return joined([_lines("Why there is no roofline", [NEEDS_EXTRA])]), {}
     charts = [_chart(*gpu, number) for number, gpu in enumerate(gpus[:MOST_ROOFLINES])]
     links: Links = {}
-    for number, (gpu, own) in enumerate(gpus[: len(charts)]):
+    for number, (gpu, gpu_roofline) in enumerate(gpus[: len(charts)]):
         link = tag("p", tag("a", f"Roofline: {gpu or 'unknown GPU'}", href=f"#gpu-{number}"))
-        for path in {workload.path for workload in own.workloads if not workload.not_drawn}:
+        for path in {
+            workload.path for workload in gpu_roofline.workloads if not workload.not_drawn
+        }:
             links.setdefault(path, []).append(link)
     cut = [gpu or "an unknown GPU" for gpu, _ in gpus[len(charts) :]]
     parts = [
@@ -197,8 +204,10 @@ def _rooflines(roofline: Roofline) -> tuple[Html, Links]:
 
 
 def _first(lines: list[str]) -> list[str]:
-    more = len(lines[MOST_LINES:])
-    return lines[:MOST_LINES] + [f"And {counted(more, 'more line')} like these."] * bool(more)
+    shown = lines[:MOST_LINES]
+    if more := len(lines[MOST_LINES:]):
+        shown.append(f"And {counted(more, 'more line')} like these.")
+    return shown
 
 
 def _lines(title: str, lines: list[str]) -> Html | None:
@@ -218,10 +227,10 @@ def report_page(overview: Overview) -> str:
         headline,
         _lead(groups),
         quiet(wording.summary() + names.sentence()),
-        advice(*(one[0].upper() + one[1:] for one in _first(wording.remarks()))),
+        advice(*(remark[0].upper() + remark[1:] for remark in _first(wording.remarks()))),
         _index(groups, shown) if sum(map(len, groups.values())) > 1 else None,
         _legend() if overview.profiles else None,
     )
     skipped = _lines("What was skipped", list(skipped_lines(report)))
     body = joined(top, tag("main", files, rooflines, skipped))
-    return page(f"ncucheck: {headline}", body, ["report", *["roofline"] * bool(links)])
+    return page(f"ncucheck: {headline}", body, ["report", "roofline"] if links else ["report"])

@@ -28,7 +28,7 @@ from ncucheck.reporters.html.parts import (
 )
 from ncucheck.reporters.verdict.text import about_workload, counter_facts, spread_ends
 
-# Every error bar has one scale, so that a shaky figure stands out: this far to each side.
+# Every error bar has one scale, so that a noisy value stands out: this far to each side.
 REACH_POINTS, REACH_SHARE = 10, 0.25
 LONG_LABEL = 25  # on a phone, a longer one gets a line to itself
 LONGEST_NAME = 2000  # a template can make a kernel's full name enormous
@@ -36,7 +36,7 @@ LONGEST_NAME = 2000  # a template can make a kernel's full name enormous
 
 def grade_badges(workloads: Iterable[Workload]) -> Html:
     shown = (badge(f"{grouped(n)} {grade}", grade) for grade, n in grade_counts(workloads).items())
-    return tag("span.grades", ([one, " "] for one in shown))
+    return tag("span.grades", ([grade_badge, " "] for grade_badge in shown))
 
 
 def _remarks(verdict: Verdict) -> list[str]:
@@ -70,14 +70,17 @@ class _Reasons:
         self._add_remarks(reasons)
         for finding, remark in mere_notes:
             self._add_finding(finding, remark)
-        self._add_remarks((text for one in verdicts for text in one.notes), [badge("note"), " "])
+        self._add_remarks(
+            (text for verdict in verdicts for text in verdict.notes), [badge("note"), " "]
+        )
 
     def _number(self, remark: str) -> Html:
         return tag("span.mark", str(self._numbers.setdefault(remark, len(self._numbers) + 1)))
 
     def _add_finding(self, finding: Finding, remark: str | None) -> None:
         count = len(finding.launches)
-        words = remark or finding.message + f" (worst of {grouped(count)} launches)" * (count > 1)
+        extent = f" (worst of {grouped(count)} launches)" if count > 1 else ""
+        words = remark or finding.message + extent
         self.items.append(finding_item(finding, words, remark and self._number(remark)))
 
     def _add_remarks(self, remarks: Iterable[str], lead: Content = None) -> None:
@@ -95,13 +98,16 @@ def _error_bar(verdict: Verdict) -> Html | None:
     if not (low < high and math.isfinite(value + low + high)):
         return None
     reach = REACH_POINTS if verdict.unit == "%" else REACH_SHARE * abs(value)
-    # Beside a figure of zero, any range at all is off the scale.
+    # Beside a value of zero, any range at all is off the scale.
     down, up = (gap / reach if reach else 2 * (gap > 0) for gap in (value - low, high - value))
     return error_bar(-down, 0, up, verdict.verdict)
 
 
 def _spread(verdict: Verdict) -> Content:
-    """A line may break between the two ends, and not between a value and its unit."""
+    """Show the lowest and highest value.
+
+    A line may break between the two ends, and not between a value and its unit.
+    """
     ends = spread_ends(verdict)
     return [tag("span", ends[0]), " to ", tag("span", ends[1])] if ends else None
 
@@ -122,7 +128,7 @@ def _rows(verdict: Verdict, reasons: _Reasons, has_spread: bool) -> Iterator[Htm
         yield tag("tr.facts", tag("td", facts, colspan=str(5 + has_spread)))
 
 
-def _figures(workload: Workload, reasons: _Reasons) -> Html:
+def _values_table(workload: Workload, reasons: _Reasons) -> Html:
     verdicts = workload.verdicts
     if not verdicts:
         return tag("p.quiet", "The file has no value for it to judge.")
@@ -142,12 +148,14 @@ def _figures(workload: Workload, reasons: _Reasons) -> Html:
 
 
 def _duration(workload: Workload) -> Html | None:
-    """For a folded workload's line: it is what tells a kernel's workloads apart."""
-    time = next((one for one in workload.verdicts if one.unit == "ns"), None)
+    """Show the duration for a folded card, since it tells a kernel's workloads apart."""
+    time = next((verdict for verdict in workload.verdicts if verdict.unit == "ns"), None)
     if not time or not time.value > 0 or time.verdict == "invalid":
         return None
-    figure = with_range(*time.quoted, time.unit)[0] + " each" * (workload.launches > 1)
-    return tag("span", figure, f" ({time.verdict})" * (time.verdict != "ok"))
+    text = with_range(*time.quoted, time.unit)[0]
+    if workload.launches > 1:
+        text += " each"
+    return tag("span", text, "" if time.verdict == "ok" else f" ({time.verdict})")
 
 
 def workload_card(
@@ -166,12 +174,12 @@ def workload_card(
         ),
         grade_badges([workload]),
     )
-    full_name = tag("p.quiet", kernel[:LONGEST_NAME], "..." * (len(kernel) > LONGEST_NAME))
+    full_name = tag("p.quiet", kernel[:LONGEST_NAME], "..." if len(kernel) > LONGEST_NAME else "")
     beside = [
         finding_list(reasons.items[:1]),  # the worst, so that what to run is never far down
         commands(reruns),
         finding_list(reasons.items[1:]),
         folded("Full name", full_name) if kernel != workload.name else None,
     ]
-    body = tag("div.body", tag("div", _figures(workload, reasons)), tag("div", beside))
+    body = tag("div.body", tag("div", _values_table(workload, reasons)), tag("div", beside))
     return tag("details.workload", summary, body, open=is_open)
