@@ -34,7 +34,7 @@ PIPE_CLOSED = 141  # as a shell reports SIGPIPE; never 0, since findings may hav
 
 
 def _values_of(flag: str, args: list[str]) -> list[str]:
-    """Find a flag's values in the bare words, which it may be impossible to parse."""
+    """Find a flag's values in the raw arguments, even if they cannot be parsed."""
     words = args[: args.index("--")] if "--" in args else args
     joined = [f"{word}={after}" if word == flag else word for word, after in pairwise([*words, ""])]
     return [word.partition("=")[2] for word in joined if word.startswith(f"{flag}=")]
@@ -51,7 +51,7 @@ def _prepare_stdout() -> None:
 
 
 def _abandon_stdout() -> None:
-    """Python would try the failed write again at exit, and complain."""
+    """Point stdout at the null device, or Python would retry the failed write at exit."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 

@@ -40,7 +40,10 @@ TensorType = StrEnum("TensorType", list(TENSOR_TYPES))  # type: ignore[misc]
 
 
 def positive(value: float | list[float] | None) -> float | list[float] | None:
-    for number in [] if value is None else value if isinstance(value, list) else [value]:
+    if value is None:
+        return None
+    numbers = value if isinstance(value, list) else [value]
+    for number in numbers:
         if not 0 < number < math.inf:
             raise BadParameter(f"{number} is not a positive number")
     return value

@@ -25,7 +25,7 @@ Specs = Annotated[
 
 class Outputs:
     def __init__(self, specs: Sequence[str] | None, formats: Iterable[str]) -> None:
-        """`formats` are those of the command's `--format`; a page is always on offer."""
+        """Parse each FORMAT:PATH. FORMAT is one of `formats`, or html."""
         names = [*formats, HTML]
         self._targets = [_target(spec, names) for spec in specs or ()]
         self.paths = [path for _, path in self._targets]
@@ -34,7 +34,7 @@ class Outputs:
         return any(name in formats for name, _ in self._targets)
 
     def write(self, render: Callable[[str], str | bytes]) -> None:
-        """Every format is made before any is written, since making one may fail."""
+        """Write the files. All are rendered before any is written, since rendering may fail."""
         contents = {name: render(name) for name in dict.fromkeys(n for n, _ in self._targets)}
         for name, path in self._targets:
             write_whole(path, contents[name])
@@ -54,7 +54,10 @@ def print_failures(files: Iterable[FileResult]) -> None:
 
 
 def protect_inputs(outputs: list[Path], files: Iterable[FileResult], config: Config) -> None:
-    """Call this after the run, which alone shows which of a folder's files are profiles."""
+    """Refuse an output that would overwrite a profile.
+
+    Call this after the run, since only then is it known which of a folder's files are profiles.
+    """
     refuse_to_overwrite(outputs, [file.path for file in files if not file.skipped], config)
 
 
@@ -63,12 +66,12 @@ def withdraw_pages(specs: Iterable[str], cause: str) -> None:
     for name, _, path in (spec.partition(":") for spec in specs):
         # Only ncucheck's own page is replaced, since the path may be a mistake for an input's.
         with suppress(OSError, UserError):
-            if name == HTML and Path(path).is_file() and _is_own_page(Path(path)):
+            if name == HTML and Path(path).is_file() and _is_ncucheck_page(Path(path)):
                 from ncucheck.reporters.html.parts import failure_page
 
                 write_whole(Path(path), failure_page(cause))
 
 
-def _is_own_page(path: Path) -> bool:
+def _is_ncucheck_page(path: Path) -> bool:
     with path.open("rb") as file:
         return PAGE_TITLE_START.encode() in file.read(1000)

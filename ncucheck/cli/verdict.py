@@ -67,7 +67,7 @@ def verdict(
     elif result.workloads and output_format in tables:
         sys.stdout.write(tables[output_format](result))
     elif result.workloads:
-        # Someone who names kernels or metrics wants to see each figure.
+        # Someone who names kernels or metrics wants to see each value.
         style = options.terminal_style(verbose or bool(kernel or metric))
         sys.stdout.write(as_text(result, style))
     raise typer.Exit(result.exit_code)
