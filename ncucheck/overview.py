@@ -23,7 +23,10 @@ def _clocks(q: Quantities) -> Clocks:
 
 
 def overview_of(report: Report, read: list[Quantities], rules: Collection[Rule]) -> Overview:
-    """`rules` are all of the config's: switching one off does not make a number fit to quote."""
+    """Add the verdicts and rooflines to a check's report.
+
+    Pass all of the config's rules: switching one off does not make a value fit to quote.
+    """
     errors: dict[str, InputError] = {}
     judged: list[tuple[ProfileVerdicts, Quantities]] = []
     applicable: list[ApplicableFindings] = []
@@ -35,8 +38,10 @@ def overview_of(report: Report, read: list[Quantities], rules: Collection[Rule])
             profiles[q.profile.path] = ProfileOverview(gpus, clocks=_clocks(q))
             judged.append((judge(Runs([q]), findings), q))
             applicable.append(findings)
-    for found in with_remeasured(judged):
-        path = found.paths[0]
-        profiles[path] = replace(profiles[path], workloads=found.workloads, methods=found.methods)
+    for verdicts in with_remeasured(judged):
+        path = verdicts.paths[0]
+        profiles[path] = replace(
+            profiles[path], workloads=verdicts.workloads, methods=verdicts.methods
+        )
     profiles |= {path: ProfileOverview(error=error.cause) for path, error in errors.items()}
     return Overview(report, profiles, roofline_of(applicable))
