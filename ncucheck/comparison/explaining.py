@@ -103,7 +103,7 @@ def other_clock(clock_ratio: float, in_time: Estimate, in_cycles: Estimate) -> O
     reason = "the runs may have had different clocks, and the files do not show them"
     if clock_ratio > 0:
         way = "higher" if clock_ratio > 1 else "lower"
-        reason = f"the clock was {abs(clock_ratio - 1):.0%} {way} in the later run"
+        reason = f"the clock was {abs(clock_ratio - 1):.0%} {way} in the later run's launches"
     return Obstacle(
         reason,
         [f"In time it is {_result(in_time)}, and in cycles {_result(in_cycles)}."],

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from ncucheck.base.formatting import show
 from ncucheck.comparison import explaining
 from ncucheck.comparison.answers import Judge, WholeAnswer
 from ncucheck.comparison.explaining import plain_reason
@@ -24,6 +25,8 @@ from ncucheck.model.comparison import (
 )
 from ncucheck.quantities.workloads import gpu_of_each
 from ncucheck.uncertainty.timing import Sample
+
+READINGS_AGREE = 1.1  # speed-ups further apart than this factor all belong in the headline
 
 
 def as_count(launches: float) -> float:
@@ -70,6 +73,10 @@ class ResultBuilder:
         fields = self._fields(range(len(self._matches)), outcome, ([old], [new]))
         shares = (1, 1) if covers_all else (fields["time_share"], fields["time_share_after"])
         reason = plain_reason(outcome.estimates[0], whole.scope, shares)
+        speedups = [reading.speedup for reading in whole.readings if reading.speedup > 0]
+        if speedups and max(speedups) > READINGS_AGREE * min(speedups):
+            ends = (show(end(speedups), "times") for end in (min, max))
+            reason += f", but anything from {' to '.join(ends)} by the readings below"
         is_open = outcome.answer == INCONCLUSIVE or outcome.gate == UNDECIDED
         explanation = explaining.explanation(whole.obstacles, is_open)
         if outcome.answer == INCONCLUSIVE:  # the first obstacle is the reason
@@ -192,5 +199,6 @@ class ResultBuilder:
                 yield f"The launches of `{change.name}` are parts of one job, so sums are compared."
             if change.is_pooled:
                 yield (
-                    f"The workloads of `{change.name}` do not match one to one, so some are pooled."
+                    f"The launches of `{change.name}` do different amounts of work and could not "
+                    "be paired, so their mean time is compared."
                 )

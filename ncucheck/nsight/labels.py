@@ -66,6 +66,8 @@ def _sections() -> set[str]:
 @cache
 def label_of(metric: str) -> str:
     """Find the label that current ncu versions print for a metric, or else the metric's name."""
+    if metric.startswith("dram__throughput.avg.pct"):  # one value has two names
+        return "DRAM Throughput"
     if metric in OUR_LABELS:
         return OUR_LABELS[metric]
     rows = (row for rows in _rows_by_label().values() for row in rows)

@@ -9,14 +9,14 @@ OF_PEAK = "avg.pct_of_peak_sustained"
 
 class Recipe(NamedTuple):
     name: str  # its heading in data/passes.csv
-    figure: str
+    measures: str
     metrics: tuple[str, ...]
 
 
 DURATION = Recipe("duration", "the duration", ("gpu__time_duration.sum",))
 CLOCK = Recipe(
     "clock",
-    "reliable timing",
+    "the SM clock",
     ("gpc__cycles_elapsed.max", "gpc__cycles_elapsed.avg.per_second"),
 )
 OWN_RATE = Recipe(

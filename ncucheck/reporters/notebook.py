@@ -95,7 +95,7 @@ def _verdicts(result: Verdicts) -> str:
         for verdict in workload.verdicts
     ]
     notes = [*map(failure_line, result.failures), *result.method_sentences]
-    headings = ("File", "Kernel", "Time", "Metric", "Value", RANGE_HEADING, "Verdict", "Why")
+    headings = ("File", "Kernel", "Share", "Metric", "Value", RANGE_HEADING, "Verdict", "Why")
     return html_table(result.summary(), headings, rows, notes)
 
 

@@ -23,7 +23,7 @@ from ncucheck.nsight.recipes import (
 from ncucheck.reruns.metric_lists import available, one_pass_list
 
 VOLTA, TURING = 7.0, 7.5
-OWN_RATE_MISSING = f"the first metric comes back n/a, as it does before ncu {OWN_RATE_SINCE}"
+OWN_RATE_MISSING = f"the first metric is n/a, as it is before ncu {OWN_RATE_SINCE}"
 
 
 @dataclass
@@ -122,7 +122,7 @@ class _Planner:
         self, group: list[Recipe], asking: dict[Recipe, list[int]], when: str | None = None
     ) -> None:
         steps = sorted({index for recipe in group for index in asking[recipe]})
-        descriptions = [recipe.figure for recipe in group]
+        descriptions = [recipe.measures for recipe in group]
         self._plan.runs.append(Run(one_pass_list(group), 1, descriptions, steps, when))
 
     def _add_fallback(self, group: list[Recipe], asking: dict[Recipe, list[int]]) -> None:
@@ -151,7 +151,7 @@ class _Planner:
         )
 
     def _remark_on_replayed(self) -> None:
-        descriptions = [recipe.figure for recipe in RECIPES if recipe in self._replayed]
+        descriptions = [recipe.measures for recipe in RECIPES if recipe in self._replayed]
         self._plan.notes.append(
             f"ncu cannot measure {listed(descriptions, 'or')} in one pass. "
             "Quote the duration, the cycles or the occupancy instead."

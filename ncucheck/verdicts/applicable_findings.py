@@ -1,6 +1,7 @@
 """Finds the rules that apply to a metric, and their results for each group of launches."""
 
 import dataclasses
+import re
 from collections.abc import Callable, Iterable
 from functools import cache, cached_property
 from typing import NamedTuple
@@ -177,7 +178,8 @@ class ApplicableFindings:
 
 def _gap(outcome: Outcome, groups: Groups) -> Doubt:
     missing = outcome.missing()[0]
-    text = f"Not checked: the file has no {in_words(missing)}"
+    risk = re.sub(r"^(The|An?) ", lambda article: article[0].lower(), outcome.rule.summary)
+    text = f"The file has no {in_words(missing)}, so ncucheck cannot rule out that {risk}"
     reason = Reason("unchecked", text, text, outcome.rule.id, missing=missing)
     is_unchecked = groups.sums(outcome.results == UNCHECKED) > 0
     return fixed_doubt(reason, NOTE, is_unchecked)

@@ -79,7 +79,7 @@ def test_one_finding_for_each_kernel_at_its_worst():
 @pytest.mark.parametrize(
     ("hit", "miss", "total", "rate", "words"),
     [
-        (9000, 1000, 10000, 90, "hit / (hit + miss), the L2 hit rate is 90%"),
+        (9000, 1000, 10000, 90, "hit / (hit + miss), it is 90%"),
         (24576, 49152, 49152, 50, "from 0% to 50%"),
     ],
 )

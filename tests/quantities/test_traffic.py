@@ -60,4 +60,4 @@ def test_foreign_traffic_is_found_from_a_bandwidth():
         "gpu__time_duration.sum": 400e3,
     }
     message = findings(metrics)["dram-foreign-traffic"].message
-    assert message.startswith("DRAM moved 5.00 MB and the kernel only 1.92 kB")
+    assert message.startswith("DRAM moved 5.00 MB, but the kernel accessed only 1.92 kB")

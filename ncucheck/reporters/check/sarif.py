@@ -16,7 +16,7 @@ from ncucheck.reporters.places import repository_path
 MOST_RESULTS, LONGEST_DESCRIPTION = 25_000, 1024  # GitHub's limits
 NOT_CHECKED_TEXTS = (
     "A file could not be checked",
-    "Nothing is known about the numbers in it. Mend the file, or exclude it in the config.",
+    "Nothing is known about the numbers in it. Fix the file, or exclude it in the config.",
 )
 
 

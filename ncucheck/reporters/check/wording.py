@@ -60,7 +60,7 @@ class Wording:
             kernel += f" ({share_of_time(share)} of the time)"
         text = f"{kernel}: {finding.message}" if kernel else finding.message
         if finding.kernel is not None and count > 1:
-            text += f" (worst of {grouped(count)} launches)"
+            text += f" (worst of {grouped(count)} such launches)"
         elif (
             finding.kernel is not None
             and not finding.line

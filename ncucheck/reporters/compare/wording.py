@@ -23,7 +23,7 @@ from ncucheck.model.result import MINOR_SHARE
 from ncucheck.reporters.check.wording import Wording
 from ncucheck.reporters.tables import figure
 
-HEADINGS = ["Kernel", "Time", "Launches", "Blocks", "Before", "After", "Speed-up", "Result"]
+HEADINGS = ["Kernel", "Share", "Launches", "Blocks", "Before", "After", "Speed-up", "Result"]
 VERBOSE_HEADINGS = ["By sums", "In cycles", "Clock ratio"]
 NAMES_LISTED, CHANGES_LISTED = 10, 3
 KERNELS_EXPLAINED = 3  # beside those that the gate does not pass

@@ -46,7 +46,7 @@ def _step(step: Step) -> Html:
         for speedup in step.kernels[:MOST_WORKLOADS]
     ]
     more = len(step.kernels) - len(rows)
-    head = tag("tr", (tag("th", text) for text in ("Kernel", "Time", "Speed-up", "Findings")))
+    head = tag("tr", (tag("th", text) for text in ("Kernel", "Share", "Speed-up", "Findings")))
     body = (tag("tr", (tag("td", prose(text)) for text in row)) for row in rows)
     table = tag("table", tag("thead", head), tag("tbody", body))
     return tag(

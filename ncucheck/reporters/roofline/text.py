@@ -115,7 +115,7 @@ def _table(workloads: list[Workload], work: str, footnotes: _Footnotes) -> str:
                 ]
             )
             heading = ["", "", ""]
-    headings = ["Time", "Kernel", "Launches", "Type", "Achieved"]
+    headings = ["Share", "Kernel", "Launches", "Type", "Achieved"]
     headings += [f"{PER_BYTE[work]}\nat {level.upper()}" for level in levels]
     last = len(headings)
     headings += ["Peak", "Roof\nabove", "Headroom", "Limit"]
@@ -156,7 +156,7 @@ def _step_table(step: Step, footnotes: _Footnotes) -> str:
     title = printable(f"From {step.before} to {step.after}")
     if not rows:
         return f"{title}: no kernel is in both. {footnotes.marks(step.doubts + step.notes)}\n"
-    return f"{title}\n" + aligned(["Time", "Kernel", "Speed-up", "Doubts", "Notes"], rows, (0,))
+    return f"{title}\n" + aligned(["Share", "Kernel", "Speed-up", "Doubts", "Notes"], rows, (0,))
 
 
 def as_text(roofline: Roofline, style: Style, work: str | None = None) -> str:

@@ -127,7 +127,7 @@ class _Table:
         return [(column, by_metric.get(column.metric)) for column in self.columns]
 
     def printed(self) -> tuple[list[str], list[list[str]]]:
-        headings = [*self.labels, "Time", *(column.heading for column in self.columns)]
+        headings = [*self.labels, "Share", *(column.heading for column in self.columns)]
         rows = [
             [
                 *(

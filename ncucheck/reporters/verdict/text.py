@@ -179,7 +179,7 @@ def _profile_blocks(profile: ProfileVerdicts, style: Style) -> Iterator[str]:
         else:
             brief.append(workload)
     if brief:
-        headings = ["Other workloads (see -v)", "Time", "Launches", "Blocks", "Duration"]
+        headings = ["Other workloads (see -v)", "Share", "Launches", "Blocks", "Duration"]
         headings += [RANGE_HEADING, "Verdicts"]
         yield aligned(headings, list(map(_brief_row, brief)), right=range(1, 6))
     folded = f"{fold_minor(minor)} (see -v)." if minor else ""

@@ -86,5 +86,5 @@ class CardLayout:
         findings = [finding for number in numbers for finding in self._shown_findings[number]]
         what = counted(len(workloads), "workload")
         what += f" with {share_of_time(share)} of the time" if share >= 0 else ""
-        what += f" ({tally_of(findings)}; figures: {tally(workloads)})"
+        what += f" ({tally_of(findings)}; values: {tally(workloads)})"
         return left_out(what, "ncucheck verdict -v")
