@@ -169,7 +169,10 @@ def test_b200_gets_no_tensor_estimate_for_mma_sync():
 
 def test_a_missing_metric_is_named_in_words_and_raw_only_under_v(cli):
     path = write("p.csv", table(("k", {DURATION: 5e6, GRID: 64, OCCUPANCY: 50})))
-    assert "The file has no SM count, so ncucheck cannot rule out that the grid" in cli("verdict", path).out
+    assert (
+        "The file has no SM count, so ncucheck cannot rule out that the grid"
+        in cli("verdict", path).out
+    )
     assert "(device__attribute_multiprocessor_count)" in cli("verdict", path, "-v").out
 
 
