@@ -4,7 +4,7 @@ import re
 import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 
 from ncucheck.nsight.tables import read_table
 
@@ -25,6 +25,7 @@ def short_options() -> dict[str, str]:
     return {row["short"]: row["name"] for row in read_table("options.csv") if row["short"]}
 
 
+@lru_cache(maxsize=1 << 10)
 def full_name(typed: str) -> str:
     """Expand an abbreviated option. ncu accepts any prefix that fits only one."""
     fits = [name for name in known_options() if name.startswith(typed)]

@@ -109,3 +109,9 @@ def test_a_workload_that_some_runs_lack_says_so(cli):
     runs = saved("1.csv", timed(100)), saved("2.csv", timed(100) + timed(50, kernel="j"))
     assert "1 launch in only 1 of 2 runs" in cli("verdict", *runs, "--repeats").out
     assert "of 2 runs: 1.csv, 2.csv" in cli("verdict", *runs, "--repeats", "--format", "latex").out
+
+
+def test_many_invalid_workloads_get_a_line_each(cli):
+    out = cli("verdict", saved_rates("p.csv", *((f"k{n}", 900, 130) for n in range(50)))).out
+    assert out.count("If run again") == 21
+    assert all(f"k{n} " in out for n in range(50))

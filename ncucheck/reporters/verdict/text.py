@@ -37,6 +37,7 @@ from ncucheck.reporters.places import place
 from ncucheck.reporters.style import INDENT, Style
 from ncucheck.reporters.tables import aligned
 
+INVALID_IN_FULL = 20  # more tables than these would be a flood
 WHY_WIDTH = 30  # anything longer becomes a footnote
 NAMES_LISTED = SHOWN_IN_FULL = 3
 
@@ -171,10 +172,12 @@ def _brief_row(workload: Workload) -> list[str]:
 def _profile_blocks(profile: ProfileVerdicts, style: Style) -> Iterator[str]:
     """Yield the longest workloads in full, a line for each of the next, and one for the minor."""
     brief, minor = [], []
+    invalid = [number for number, w in enumerate(profile.workloads) if "invalid" in w.grades]
+    in_full = {*range(SHOWN_IN_FULL), *invalid[:INVALID_IN_FULL]}
     for number, workload in enumerate(profile.workloads):
         if number and is_minor_workload(workload) and not style.verbose:
             minor.append(workload)
-        elif number < SHOWN_IN_FULL or "invalid" in workload.grades or style.verbose:
+        elif number in in_full or style.verbose:
             yield _block(workload, style)
         else:
             brief.append(workload)
