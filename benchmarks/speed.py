@@ -76,6 +76,20 @@ def _unit(metric: str) -> str:
     )
 
 
+def _possible_values(rng: random.Random) -> dict[str, float]:
+    """Give the values that must agree, since compare stops early at an impossible time."""
+    microseconds, gigahertz = rng.randrange(5, 100), 1.1
+    cycles = 1000 * microseconds * gigahertz
+    return {
+        "gpu__time_duration.sum": microseconds,
+        "gpc__cycles_elapsed.avg.per_second": gigahertz,
+        "gpc__frequency": 1e9 * gigahertz,
+        "dram__cycles_elapsed.avg.per_second": 1.2,
+        **dict.fromkeys(("gpc__cycles_elapsed.max", "gpc__elapsed_cycles_max"), cycles),
+        "sm__maximum_warps_per_active_cycle_pct": 100,
+    }
+
+
 def long_rows(count: int, rng: random.Random, kernels: int = 20) -> Iterator[Row]:
     labels = [row for row in read_table("labels.csv") if row["section"] in SECTIONS]
     advice = ["SpeedOfLight", "", "", "", "Rule", "OPT", "Look at another section. " * 20]
@@ -90,8 +104,10 @@ def long_rows(count: int, rng: random.Random, kernels: int = 20) -> Iterator[Row
         "Rule Description",
     ]
     for launch in range(count):
+        possible = _possible_values(rng)
         for row in labels:
-            cell = [row["section"], row["label"], _unit(row["metric"]), f"{rng.uniform(1, 99):.2f}"]
+            value = possible.get(row["metric"]) or rng.uniform(1, 99)
+            cell = [row["section"], row["label"], _unit(row["metric"]), f"{value:.2f}"]
             yield [*_identity(launch, kernels), *cell, None]
         yield from [[*_identity(launch, kernels), *advice]] * 10
 
