@@ -74,7 +74,9 @@ def test_a_read_rate_is_never_offered_in_place_of_the_whole_rate(cli):
 
 def test_check_points_to_a_rerun_and_does_not_ask_again(cli):
     run = cli(FIXTURES / "l2-hit-rate.csv", FIXTURES / "l2-hit-rate-rerun.csv")
-    assert "rerun.csv has it from one pass. L2 Hit Rate, own reads: 49.55%" in run.out
+    assert "rerun.csv has it from one pass. L2 Hit Rate, own reads: 49.55%" in " ".join(
+        run.out.split()
+    )
     assert (run.status, "Measure " in run.out) == (1, False)
 
 
