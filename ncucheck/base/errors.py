@@ -82,7 +82,7 @@ def collecting(errors: dict[str, InputError], path: str) -> Iterator[None]:
         with naming(path):
             yield
     except InputError as error:
-        errors.setdefault(path, error)
+        errors.setdefault(error.path, error)
 
 
 def did_you_mean(word: str, choices: Iterable[str]) -> str:

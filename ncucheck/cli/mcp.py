@@ -7,6 +7,7 @@ from typer import Option
 
 from ncucheck import api
 from ncucheck.base.errors import UserError
+from ncucheck.cli.options import config_source
 
 NEEDS_EXTRA = (
     "the server needs the extra ncucheck[mcp]: in ncucheck's checkout run "
@@ -19,12 +20,11 @@ def mcp(
     isolated: Annotated[bool, Option("--isolated", help="Use no config file.")] = False,
 ) -> None:
     """Serve check, verdict, compare and explain to an agent, over MCP on stdin and stdout."""
-    if config_file and isolated:
-        raise UserError("--config and --isolated contradict each other")
+    source = config_source(config_file, isolated)
     try:
         from ncucheck.mcp.server import Server
     except ImportError as error:  # the package is absent, or too old
         raise UserError(f"{NEEDS_EXTRA} ({error})") from None
     if config_file:
         api.configure(config_file)  # a mistyped path fails now, and not at every call
-    Server(config_file or not isolated).run("stdio")
+    Server(source).run("stdio")

@@ -18,14 +18,15 @@ from ncucheck.cli.outputs import print_failures
 from ncucheck.cli.progress import RunsBar
 from ncucheck.config.config import Config
 from ncucheck.config.overrides import comma_separated
+from ncucheck.nsight.ncu_command import CACHE_CONTROLS, CLOCK_CONTROLS
 
 INTERRUPTED = 130
 ENDING_SIGNALS = ("SIGTERM", "SIGHUP", "SIGQUIT")
 # Everything from the program's name on is the program's, as with ncu itself.
 CONTEXT = {"allow_interspersed_args": False}
 Format = StrEnum("Format", ["text", "json", "markdown", "csv", "latex"])
-ClockMode = StrEnum("ClockMode", ["base", "boost", "force-boost", "none"])
-CacheMode = StrEnum("CacheMode", ["all", "none"])
+ClockMode = StrEnum("ClockMode", list(CLOCK_CONTROLS))  # type: ignore[misc]
+CacheMode = StrEnum("CacheMode", list(CACHE_CONTROLS))  # type: ignore[misc]
 Switch = StrEnum("Switch", ["on", "off", "yes", "no"])
 PASSED_ON = "Passed on to ncu."
 Ranges = Annotated[list[str] | None, Option(metavar="RANGE", help=PASSED_ON)]
@@ -78,7 +79,7 @@ def measure(
     ] = None,
     cache_control: Annotated[
         CacheMode, Option(help="Whether to flush the caches before each launch.")
-    ] = CacheMode.all,
+    ] = CacheMode["all"],
     output: Annotated[
         Path | None,
         Option("-o", "--folder", metavar="FOLDER", help="A new folder for the reports."),

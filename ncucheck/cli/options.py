@@ -97,6 +97,13 @@ READING, SELECTING, FAILING = ("decimal", "time_unit"), ("select", "ignore"), ("
 Command = Callable[..., None]
 
 
+def config_source(path: Path | None, is_isolated: bool) -> Path | bool:
+    """Turn --config and --isolated into what `api.configure` takes."""
+    if path and is_isolated:
+        raise UserError("--config and --isolated contradict each other")
+    return path or not is_isolated
+
+
 def takes_config(*flags: str) -> Callable[[Command], Command]:
     """Give a command some of CONFIG_FLAGS, and pass it their Config as its first argument."""
     names = [*flags, "config_file", "isolated"]
@@ -105,10 +112,8 @@ def takes_config(*flags: str) -> Callable[[Command], Command]:
         @wraps(command)
         def run(**given: Any) -> None:
             overrides = {name: given.pop(name) for name in flags}
-            path, is_isolated = given.pop("config_file"), given.pop("isolated")
-            if path and is_isolated:
-                raise UserError("--config and --isolated contradict each other")
-            command(api.configure(path or not is_isolated, **overrides), **given)
+            source = config_source(given.pop("config_file"), given.pop("isolated"))
+            command(api.configure(source, **overrides), **given)
 
         # typer makes the flags from the signature and the annotations.
         parameters = list(signature(command).parameters.values())[1:]

@@ -57,15 +57,10 @@ def verdict(
             progress=bar.over,
         )
     print_failures(result.failures)
-    tables = {
-        "markdown": table.as_markdown,
-        "csv": table.as_csv,
-        "latex": table.as_latex,
-    }
     if output_format == "json":
         sys.stdout.write(as_json(result))
-    elif result.workloads and output_format in tables:
-        sys.stdout.write(tables[output_format](result))
+    elif result.workloads and output_format in table.FORMATS:
+        sys.stdout.write(table.FORMATS[output_format](result))
     elif result.workloads:
         # Someone who names kernels or metrics wants to see each value.
         style = options.terminal_style(verbose or bool(kernel or metric))

@@ -52,8 +52,8 @@ def contents_of(path: str, text: str | None = None) -> Contents:
         return Contents({}, set(), InputError(cause, code=error.code))
     recorded_files = {name for run in record.runs for name in (run.report, run.log, run.output)}
     counted = [run for run in record.runs if not run.error]
-    if cause := _why_not_whole(record, counted) or "":
-        return Contents({}, recorded_files, InputError(cause, code=ErrorCode.RUN_FAILED))
+    if gap := _why_not_whole(record, counted):
+        return Contents({}, recorded_files, InputError(gap, code=ErrorCode.RUN_FAILED))
     folder = str(record_path.parent)
     reports = {
         run.report: Membership(folder, run.run, run.part, tuple(record.metrics))

@@ -19,7 +19,7 @@ from ncucheck.model.result import PASSED
 from ncucheck.reporters import rule_docs
 from ncucheck.reporters.check import text as check_text
 from ncucheck.reporters.compare import text as compare_text
-from ncucheck.reporters.places import failure_line
+from ncucheck.reporters.places import failure_lines
 from ncucheck.reporters.style import Style
 from ncucheck.reporters.verdict import text as verdict_text
 
@@ -95,7 +95,7 @@ class Tools:
             repeats=repeats,
             progress=refuse_standard_input,
         )
-        text = "".join(failure_line(file) + "\n" for file in result.failures)
+        text = failure_lines(result.files)
         if result.workloads:
             style = Style(verbose=verbose or bool(kernels or metrics))
             text += verdict_text.as_text(result, style)

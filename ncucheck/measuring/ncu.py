@@ -13,9 +13,9 @@ from ncucheck.base.errors import ErrorCode, UserError
 from ncucheck.config.overrides import one_of
 from ncucheck.measuring.processes import run_process
 from ncucheck.nsight.kernel_names import function_name
+from ncucheck.nsight.ncu_command import CACHE_CONTROLS, CLOCK_CONTROLS
 from ncucheck.reruns.measurement_plan import PlannedPart
 
-CLOCK_MODES, CACHE_MODES = ("base", "boost", "force-boost", "none"), ("all", "none")
 DEFAULT_CLOCK = "base"  # the only lock that every version takes
 BOOST_SINCE = "2025.4"
 VERSION = re.compile(r"^Version ([0-9]{4}\.[0-9.]*[0-9])", re.MULTILINE)
@@ -93,8 +93,8 @@ class NcuOptions:
     cache_control: str = "all"
 
     def __post_init__(self) -> None:
-        one_of("clock_control", self.clock_control, CLOCK_MODES)
-        one_of("cache_control", self.cache_control, CACHE_MODES)
+        one_of("clock_control", self.clock_control, CLOCK_CONTROLS)
+        one_of("cache_control", self.cache_control, CACHE_CONTROLS)
 
     def require_support(self, ncu: Ncu) -> None:
         if "boost" in (self.clock_control or "") and ncu.version < BOOST_SINCE:

@@ -13,7 +13,7 @@ from ncucheck.config.config import Config
 from ncucheck.inputs.reading import read_all
 from ncucheck.measuring.processes import Ending
 from ncucheck.model.profile import Mask, Profile
-from ncucheck.nsight.failures import CAUSES, DRIVER_HEADING, NO_KERNELS, known_failure
+from ncucheck.nsight.failures import CAUSES, DRIVER_HEADING, NO_CUDA_CALL, NO_KERNELS, known_failure
 from ncucheck.nsight.kernel_names import short_kernel
 from ncucheck.nsight.recipes import OWN_RATE
 from ncucheck.quantities import Quantities
@@ -22,7 +22,6 @@ from ncucheck.reruns.measurement_plan import expanded
 MESSAGE = re.compile(r"==(ERROR|WARNING)== *(.*)")
 LISTED_KERNEL = re.compile(r"[0-9]+\. (\S.*)")
 PROGRAM_FAILED = re.compile(r"The application returned an error code \((-?[0-9]+)\)")
-NO_CUDA_CALL = "terminated before first instrumented API call"
 KERNELS_LISTED, MOST_MESSAGES = 20, 1000
 RESET_ADVICE = "the GPU's clocks may still be locked: run ncu --clock-control reset"
 
@@ -107,9 +106,9 @@ def raise_if_stopped(ending: Ending, timeout: float | None) -> None:
         )
 
 
-def profile_of(
+def read_run(
     status: int | None, report: Path, log: Path, output: Path, filters: str = ""
-) -> Profile:
+) -> Quantities:
     """Read a finished run's report, or raise RunFailed. `filters` are its launch filters."""
     if failure := _logged_failure(_Log(log, output, report.is_file()), status, output, filters):
         raise failure
@@ -125,7 +124,7 @@ def profile_of(
     if untimed:
         kernel = short_kernel(q.launches[untimed[0]].kernel)
         raise RunFailed(f"ncu measured nothing for a launch of {kernel}, which may have crashed")
-    return q.profile
+    return q
 
 
 def _has_values(profile: Profile, metric: str) -> Mask:

@@ -14,16 +14,16 @@ from ncucheck.measuring.outcomes import (
     Interrupted,
     RunFailed,
     has_own_rate,
-    profile_of,
     raise_if_stopped,
+    read_run,
     require_values,
 )
 from ncucheck.measuring.processes import run_process
 from ncucheck.model.measurement import PlannedCommand
 from ncucheck.model.record import Record, RecordedRun
 from ncucheck.nsight.failures import CANNOT_LOCK
-from ncucheck.nsight.passes import scheduled_architectures
-from ncucheck.nsight.recipes import OWN_RATE_SINCE
+from ncucheck.nsight.passes import Schedule, scheduled_architectures
+from ncucheck.nsight.recipes import OWN_RATE, OWN_RATE_SINCE
 from ncucheck.quantities import Quantities
 from ncucheck.reruns.measurement_plan import PlannedPart, first_part, later_parts
 from ncucheck.uncertainty.joining import partner_rows
@@ -33,7 +33,6 @@ UNLOCKED = (
     "Times may vary more, and with the GPU's temperature."
 )
 UNFINISHED = "it is still running, or was killed"
-OWN_RATE_FROM = 8.6  # the first compute capability that has the metric
 
 
 class Watcher(Protocol):
@@ -68,11 +67,13 @@ class Session:
     notes: list[str] = field(default_factory=list)
     commands: list[PlannedCommand] = field(default_factory=list)
 
-    def _possible_parts(self) -> dict[tuple[float, bool], list[PlannedPart]]:
-        """Plan the later parts for each GPU, with and without the kernel's own L2 hit rate."""
+    def _possible_parts(self) -> dict[float, list[PlannedPart]]:
+        """Plan the later parts for each compute capability."""
         wanted, is_recent = self.subjects[0].record.metrics, self.ncu.version >= OWN_RATE_SINCE
-        gpus = ((cc, is_recent and cc >= OWN_RATE_FROM) for cc in scheduled_architectures())
-        return {(cc, has_rate): later_parts(wanted, {cc}, has_rate) for cc, has_rate in gpus}
+        return {
+            cc: later_parts(wanted, {cc}, is_recent and OWN_RATE in Schedule.of(cc).l2_rates())
+            for cc in scheduled_architectures()
+        }
 
     def announcement(self) -> str:
         plans = self._possible_parts().values()
@@ -90,7 +91,7 @@ class Session:
     def planned(self) -> Iterator[PlannedCommand]:
         """List the commands of every run, with a condition on those that depend on the GPU."""
         gpus_of: dict[tuple[int, tuple[str, ...], bool], list[float]] = {}
-        for (cc, _), parts in self._possible_parts().items():
+        for cc, parts in self._possible_parts().items():
             for number, part in enumerate(parts, 2):
                 gpus_of.setdefault((number, tuple(part.metrics), part.is_one_pass), []).append(cc)
         for run in range(1, self.runs + 1):
@@ -193,9 +194,9 @@ class Session:
             end = run_process(recorded.arguments, output, self.timeout)
             raise_if_stopped(end, self.timeout)
             filters = shlex.join(self.options.launch_filters())
-            profile = profile_of(end.status, report, log, output, filters)
+            q = read_run(end.status, report, log, output, filters)
         except (RunFailed, Interrupted) as error:
             runs[-1] = replace(recorded, error=str(error))
             raise
         runs[-1] = replace(recorded, error=None)
-        return Quantities(profile)
+        return q

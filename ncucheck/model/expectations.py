@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 
-CLOCK_MODES = ("base", "boost", "force-boost", "none", "locked")
+from ncucheck.nsight.ncu_command import CLOCK_CONTROLS
+
+CLOCK_MODES = (*CLOCK_CONTROLS, "locked")
 TENSOR_TYPES = ("fp4", "int4", "fp8", "int8", "fp16", "bf16", "tf32", "fp64")
 
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 # A driver error's first line is only this heading. Its cause is on the next.
 DRIVER_HEADING = re.compile(r"An error was reported by the driver[:.]?")
 CANNOT_LOCK, NO_KERNELS = "lock GPU clock frequencies", "No kernels were profiled"
+NO_CUDA_CALL = "terminated before first instrumented API call"
 
 # Each mark is part of a message of ncu's. The first that fits wins.
 CAUSES = {
@@ -48,9 +49,7 @@ CAUSES = {
     "Failed to open/create lock file": (
         "ncu's lock file belongs to another user; set TMPDIR to a folder of your own"
     ),
-    "terminated before first instrumented API call": (
-        "the program ended before its first CUDA call; check that it runs without ncu"
-    ),
+    NO_CUDA_CALL: ("the program ended before its first CUDA call; check that it runs without ncu"),
     NO_KERNELS: (
         "ncu logged that no kernels were profiled; check that the program ran, "
         "and check --kernel-name and --target-processes"

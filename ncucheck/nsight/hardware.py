@@ -15,6 +15,7 @@ PRECISIONS = ("fp16", "fp32", "fp64")
 BRAND_WORDS = {"nvidia", "geforce", "tesla", "quadro"}
 # Some drivers call one part plain "NVIDIA H100", but a person who types "H100" may mean any.
 FAMILY_NAMES = {"H100"}
+ISSUES_PER_CYCLE = 4  # from Volta on, each of an SM's four schedulers issues once a cycle
 FLOPS_PER_FMA = 2
 
 Rate = TypeVar("Rate", float, NDArray[Any])

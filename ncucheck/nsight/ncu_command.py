@@ -11,6 +11,7 @@ from ncucheck.nsight.tables import read_table
 # Not shlex: a backslash is a Windows path separator here, and ncu stores only double quotes.
 WORD = re.compile(r'(?:"[^"]*"|\S)+')
 PLAIN_IN_CMD = re.compile(r"[\w@+:./\\-]+")
+CLOCK_CONTROLS, CACHE_CONTROLS = ("base", "boost", "force-boost", "none"), ("all", "none")
 SWITCHED_OFF = ("0", "off", "no", "false")
 
 

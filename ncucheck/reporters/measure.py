@@ -38,8 +38,7 @@ def render(name: str, result: Measurement, style: Style) -> str:
     if name == "json":
         return _as_json(result)
     if result.verdicts and name != "text":
-        tables = {"markdown": table.as_markdown, "csv": table.as_csv, "latex": table.as_latex}
-        return tables[name](result.verdicts)
+        return table.FORMATS[name](result.verdicts)
     if result.comparison and name != "text":
         return compare.render(name, result.comparison)
     if result.verdicts:

@@ -18,6 +18,11 @@ def failure_line(file: FileResult) -> str:
     return f"{place(file.path, file.error_line)}: error: {printable(file.error or '')}"
 
 
+def failure_lines(files: Iterable[FileResult]) -> str:
+    """Give a line for each file that has an error."""
+    return "".join(failure_line(file) + "\n" for file in files if file.error)
+
+
 def repository_path(path: str) -> str:
     """Give a path from the checkout's root, which is how CI services place a finding."""
     for root in (os.environ.get("GITHUB_WORKSPACE"), os.environ.get("CI_PROJECT_DIR"), "."):

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from ncucheck.model.files import FileResult
 from ncucheck.model.profile import Launch
 from ncucheck.model.report import Finding, Report, is_minor
 from ncucheck.model.rerun import Rerun, RerunRequest
@@ -33,7 +32,7 @@ def with_reruns(report: Report) -> Report:
     files, findings = [], list(report.findings)
     for file in report.files:
         if file.path in requests:
-            plan = _Plan(file, requests.pop(file.path))
+            plan = _Plan(requests.pop(file.path))
             measure = None if file.membership else measure_command(plan.reruns)
             file = replace(file, reruns=plan.reruns, rerun_notes=plan.notes, measure=measure)
             for number, reruns in plan.reruns_by_finding.items():
@@ -50,9 +49,9 @@ def rerun_for(launch: Launch, cc: float, metrics: Sequence[str], is_mig_slice: b
 
 
 class _Plan:
-    def __init__(self, file: FileResult, requests: list[Request]) -> None:
+    def __init__(self, requests: list[Request]) -> None:
         """Plan one file's reruns. The worst finding's requests come first."""
-        self._file, self._requests = file, requests
+        self._requests = requests
         self._step = requests[0].step
         self._original = OriginalCommand(self._step.launch, self._step.is_mig_slice)
         self.reruns: list[Rerun] = []

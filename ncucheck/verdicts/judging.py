@@ -81,10 +81,8 @@ def verdicts_on(
     for group in _judged_together(read, repeats):
         each = [findings.q for findings in group]
         if each[0].profile.membership:
-            try:
+            with collecting(errors, each[0].profile.path):
                 judged.append(judge_measurement(each, rules, picked, kernels))
-            except InputError as error:
-                errors.setdefault(error.path or each[0].profile.path, error)
         else:
             runs = Runs(each)
             with collecting(errors, runs.paths[0]):

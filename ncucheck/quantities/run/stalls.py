@@ -3,13 +3,13 @@
 import numpy as np
 
 from ncucheck.model.profile import Floats
+from ncucheck.nsight.hardware import ISSUES_PER_CYCLE
 from ncucheck.quantities.core import Quantities, first_known, flag, known, only_where, quantity
 from ncucheck.quantities.run.launch import INSTRUCTIONS
 
 ACTIVE_MOST, SM_ELAPSED = "sm__cycles_active.max", "sm__cycles_elapsed.max"
 # What a launch's start and end can take, and what one instruction can, even a read of host memory.
 LAUNCH_CYCLES, INSTRUCTION_CYCLES = 20_000, 2_000
-ISSUES_PER_CYCLE = 4
 # In real launches that did not stall, no SM was active for 5% more than the elapsed cycles.
 PASSES_APART = 1.5
 

@@ -73,7 +73,7 @@ class LongCsv:
     def __init__(self, header: Header, document: Document) -> None:
         self._document, self._builder = document, document.builder
         self._rows = Rows(header, document)
-        self._delimiter, keys = header.delimiter, _keys(header)
+        keys = _keys(header)
         document.has_ncu_heading |= {"Metric Name", "Metric Unit"} <= set(header.cells)
         document.left_out += [
             (header.line, f"the column {cell[:60]!r}")

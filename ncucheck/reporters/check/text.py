@@ -8,7 +8,7 @@ from ncucheck.model.report import Report
 from ncucheck.reporters.check.finding_lines import finding_lines
 from ncucheck.reporters.check.reruns import rerun_lines
 from ncucheck.reporters.check.wording import Wording
-from ncucheck.reporters.places import failure_line, place
+from ncucheck.reporters.places import failure_lines, place
 from ncucheck.reporters.style import Style
 
 WHY_PASSED_OVER = {
@@ -21,8 +21,7 @@ WHY_PASSED_OVER = {
 
 
 def render(report: Report, verbose: bool = False) -> str:
-    failures = [failure_line(file) + "\n" for file in report.files if file.error]
-    return "".join(failures) + for_terminal(report, Style(verbose=verbose))
+    return failure_lines(report.files) + for_terminal(report, Style(verbose=verbose))
 
 
 def for_terminal(report: Report, style: Style) -> str:

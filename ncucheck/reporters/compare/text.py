@@ -10,7 +10,7 @@ from ncucheck.reporters.check.wording import Wording
 from ncucheck.reporters.compare import steps
 from ncucheck.reporters.compare import wording as words
 from ncucheck.reporters.compare.steps import StepTable
-from ncucheck.reporters.places import failure_line
+from ncucheck.reporters.places import failure_lines
 from ncucheck.reporters.style import ITEM, Style
 from ncucheck.reporters.tables import aligned
 
@@ -60,5 +60,4 @@ def as_text(comparison: Comparison, style: Style) -> str:
 
 def render(comparison: Comparison, verbose: bool = False) -> str:
     """Write for a file, whose reader does not see standard error."""
-    failures = [failure_line(file) + "\n" for file in comparison.files if file.error]
-    return "".join(failures) + as_text(comparison, Style(verbose=verbose))
+    return failure_lines(comparison.files) + as_text(comparison, Style(verbose=verbose))

@@ -236,3 +236,6 @@ def as_csv(result: Verdicts) -> str:
             ]
         )
     return csv_with_notes(rows, table.notes(dict.fromkeys(MARKS, "")))
+
+
+FORMATS = {"markdown": as_markdown, "csv": as_csv, "latex": as_latex}
