@@ -37,6 +37,7 @@ UNIT_WORD = re.compile(
     r"(?:[ ,]*(%| pct| percent)(?: of)?(?: sustained)?(?: peak)?"
     r"| ([num\u00b5\u03bc]s(?:ec)?|[mg]hz)| ([mgt])b(?:ps|[ /]s))$"
 )
+UNIT_FIRST = re.compile(r"^(%|pct\b|percent\b) ?(.+)")
 # Scripts add these to a metric's raw name, which then looks like the name of another metric.
 ADDED_TO_NAME = re.compile(
     r"(\w+__\w+\.[\w.]+)_(?:mean|avg|median|(?P<unit>[num]s)|(?P<other>units?|std(?:dev)?|cv))"
@@ -47,7 +48,7 @@ CACHE_WORDS = re.compile(
     r"(?:(?:l[12]|lts|l1tex|tex|texture|cache|sector|read|write|load|store|ld|st|global|local"
     r"|constant|overall|own|hit.?rate)s?(?:[ /]|$))+"
 )
-SHARE = re.compile(r"hit.?rate|(?:achieved|theoretical) occupancy", re.IGNORECASE)
+SHARE = re.compile(r"hit.?rate|(?:achieved|theoretical).occupancy", re.IGNORECASE)
 GPU_CACHE = re.compile(r"\b(?:l[12]|lts|l1tex)\b")
 METRIC_HEADING = re.compile(r"(?:ncu )?(?:metrics?|counters?)(?: name)?")
 NAMING = re.compile(
@@ -82,7 +83,8 @@ class NamedMetric(NamedTuple):
 
     def is_metric_with(self, unit: str) -> bool:
         """Say whether this is a GPU metric. A hit rate with no unit must name a GPU cache."""
-        return bool(unit or is_known(self.name) or GPU_CACHE.search(words(self.name)))
+        is_hit_rate = HIT_RATE.search(self.name) and (unit or GPU_CACHE.search(words(self.name)))
+        return bool(is_hit_rate or is_known(self.name))
 
     def proves_profile(self, unit: str) -> bool:
         """Say whether only a profile would have this metric. Any program may print a duration."""
@@ -136,7 +138,11 @@ def may_hold_a_metric(text: str) -> bool:
 
 
 def metric_named_by(heading: str) -> NamedMetric | None:
-    return _metric_named_by(heading) if heading[:1].isalpha() or heading[:1] == "#" else None
+    return (
+        _metric_named_by(heading)
+        if heading[:1].isalpha() or heading.startswith(("#", "%"))
+        else None
+    )
 
 
 @cache
@@ -178,7 +184,7 @@ def _metric_named_by(heading: str) -> NamedMetric | None:
         return _unless_a_rate(NamedMetric(name, unit, True))
     if len(name) > 80:
         return None
-    key = FILLER.sub("", words(name))
+    key = FILLER.sub("", UNIT_FIRST.sub(r"\2 \1", words(name)))
     if ending := UNIT_WORD.search(key):
         key, unit = (
             key[: ending.start()],
@@ -187,7 +193,7 @@ def _metric_named_by(heading: str) -> NamedMetric | None:
     unit = "%" if unit.lower() in ("pct", "percent") else unit
     if label := _labels_by_letters().get(_letters(key)):
         return _unless_a_rate(NamedMetric(label, unit, False))
-    if HIT_RATE.search(key) and len(key.split()) <= 8:
+    if SHARE.search(key) and len(key.split()) <= 8:
         is_sure = bool(CACHE_WORDS.fullmatch(key))
         return NamedMetric(name if unit != "%" or not ending else key, unit, False, is_sure)
     return None

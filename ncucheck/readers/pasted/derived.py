@@ -87,3 +87,14 @@ def sums_up(series: Series, others: Sequence[Series]) -> bool:
         total = sum(numbers)
         met.append(len(numbers) > 1 and _is_about(cell, [total, total / len(numbers)]))
     return any(met) and all(ok or not c.is_impossible for c, ok in zip(series, met, strict=True))
+
+
+def unexplained(summary: Series, launches: Sequence[Series]) -> Series:
+    """Keep a summary's cells, less the sums and those that a launch's own error accounts for."""
+    return [
+        cell
+        for at, cell in enumerate(summary)
+        if cell.is_impossible
+        if not any(launch[at].is_impossible for launch in launches)
+        if not sums_up([cell], [[launch[at]] for launch in launches])
+    ]

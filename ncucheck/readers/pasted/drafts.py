@@ -16,6 +16,10 @@ from ncucheck.readers.cells.headings import NamedMetric
 from ncucheck.readers.cells.numbers import is_value, rough_value
 
 A_NUMBER = re.compile(r"(?<![\w.])[-\u2212]?[0-9]+(?:[.,][0-9]+)?")
+# In a remark, a number that is signed, follows `n=` or has a word after it is something else.
+REMARKED_SHARE = re.compile(
+    r"(?<![-+=\w.,])(?<![=\u00d7] )(?<! x )[0-9]+(?:\.[0-9]+)?(?= ?%|[)\]]|$)"
+)
 # No share of 1 is this large, so its column is in percent.
 SURELY_PERCENT = 10
 SURELY_A_COUNT = 1000  # such as the hits under `l2_hit`
@@ -40,6 +44,12 @@ class Cell(NamedTuple):
         most = 100 if self.metric.is_percent(self.unit) else math.inf
         is_hidden = self.text.startswith(("#", ">100", "> 100")) and not is_value(self.text)
         return is_hidden or any(n < 0 or n > most for n, _ in map(rough_value, texts))
+
+    def with_remark(self, remark: str) -> "Cell":
+        """Keep an impossible second value, as in `98% (max 135)`, so that the cell is refused."""
+        others = REMARKED_SHARE.findall(remark) if remark and self.metric.is_share else []
+        too_high = [number for number in others if float(number) > 100]
+        return self._replace(text=" and ".join([self.text, *too_high])) if too_high else self
 
 
 @dataclass

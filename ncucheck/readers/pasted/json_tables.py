@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 from ncucheck.base.errors import ForeignFile
+from ncucheck.nsight.labels import is_known
 from ncucheck.readers import limits
 from ncucheck.readers.cells.headings import METRIC_HEADING, NAMING, metric_named_by, words
 from ncucheck.readers.cells.loose_row import parse_value
@@ -54,7 +55,7 @@ def _search(value: Any, name: str, units: dict[str, str]) -> Iterator[Passage]:
     `name` is the kernel's name and `units` are the metrics' units, as far as the keys above say.
     """
     if isinstance(value, Object):
-        yield from _search_object(value, name, units | _units_in(value))
+        yield from _search_object(_with_split_names(value), name, units | _units_in(value))
     elif isinstance(value, list):
         rows = {id(obj): obj for obj in objects_in(value) if _names_its_metric(obj)}
         records = [(obj[0][0].line, {k.text: _cell(v) for k, v in obj}) for obj in rows.values()]
@@ -65,6 +66,24 @@ def _search(value: Any, name: str, units: dict[str, str]) -> Iterator[Passage]:
         for item in value:
             if id(item) not in rows:
                 yield from _search(item, name, units)
+
+
+def _with_split_names(pairs: Object) -> Object:
+    """Lift the values whose metric takes two keys to name, as in {"l2": {"hit_rate": 50}}."""
+    lifted = Object()
+    for key, value in pairs:
+        if isinstance(value, Object) and not metric_named_by(key.text):
+            rest = Object()
+            for inner, item in value:
+                name = Text(inner.line, f"{key.text} {inner.text}")
+                alone, joined = metric_named_by(inner.text), metric_named_by(name.text)
+                if joined and is_known(joined.name) and not (alone and is_known(alone.name)):
+                    lifted.append((name, item))
+                else:
+                    rest.append((inner, item))
+            value = rest
+        lifted.append((key, value))
+    return lifted
 
 
 def _names_its_metric(pairs: Object) -> bool:

@@ -15,6 +15,7 @@ from ncucheck.readers.source import Numbered
 NAMED_VALUE = re.compile(
     r"[\s>*`|-]*([A-Za-z][\w./() ]*?)[`*]*[\s:=|]+(?:[\w/%]+\s+)??(?=[-+<>~]? ?[0-9]|#[A-Z])"
 )
+REMARK = re.compile(r"[0-9%] +([(\[][^)\]]*[)\]])")
 PERCENTAGES = re.compile(r"(?<![\w.+-])[0-9][0-9.,]*(?= ?%)")
 UNREAD = "cannot read the value of {}; write it as 'name value unit'"
 INFORMAL_NAME = re.compile(r"occ|throughput|duration|_sol|regs", re.IGNORECASE)
@@ -48,6 +49,8 @@ def _rows(number: int, line: str) -> list[list[Cell]]:
             cells = [
                 Cell(metric, t, unit.strip("()[]") or metric.unit, number) for t, unit in row.values
             ]
+            if remark := REMARK.search(line.partition(row.name)[2]):
+                cells[-1] = cells[-1].with_remark(remark[1])
             if metric.is_metric_with(cells[-1].unit):
                 rows.append(cells)
     return rows

@@ -1,6 +1,5 @@
 """What reading a person's table takes, whichever way round it is."""
 
-import re
 from collections.abc import Collection, Sequence
 
 from ncucheck.model.profile import Launch
@@ -16,7 +15,6 @@ from ncucheck.readers.pasted.grids import Grid
 ELLIPSIS = "..."  # pandas shortens a frame with these
 SHORTENED = "pandas wrapped or shortened this table; print it with to_string() or to_csv()"
 PARTED = "this row is apart from its table; repeat the headings above it, with its own separator"
-REMARKED_PERCENT = re.compile(r"(?<![-+\w.])[0-9]+(?:\.[0-9]+)?(?= ?%)")
 
 
 class Table:
@@ -73,6 +71,10 @@ class Table:
                 # One equation may hold by chance.
                 self.doubt_impossible(name, series if met else [])
                 kept.append(at)
+        launches = [all_series[at] for at in kept]
+        for name, key, series in zip(names, keys, all_series, strict=True):
+            if not is_summary and key in (*STATISTICS, *TOTALS):
+                self.doubt_impossible(name, derived.unexplained(series, launches))
         return kept
 
     def summary_of(
@@ -99,14 +101,16 @@ class Table:
         for line, _ in self.grid.strays[:1]:
             self.doubt(PARTED, line)
         cells = [cell for draft in drafts for cell in draft.cells if cell.text]
-        # Any cache has a hit rate, but beside ncu's metrics an impossible one must not pass.
+        # These may be anyone's values, but beside ncu's metrics an impossible one must not pass.
         has_metrics = any(cell.metric.is_metric_with(cell.unit) for cell in cells)
 
         def is_kept(cell: Cell) -> bool:
             return cell.metric.is_metric_with(cell.unit) or (has_metrics and cell.is_impossible)
 
         for name in dict.fromkeys(cell.metric.name for cell in cells if not is_kept(cell)):
-            self.passage.leave_out(self.grid.line, "the values of", name, "of no cache of the GPU")
+            self.passage.leave_out(
+                self.grid.line, "the values of", name, "not one of ncu's metrics"
+            )
         for draft in drafts:
             draft.cells = [cell for cell in draft.cells if cell.text and is_kept(cell)]
         self.passage.drafts = [draft for draft in drafts if draft.cells]
@@ -116,10 +120,8 @@ class Table:
 def cell_of(metric: NamedMetric, text: str, unit: str, line: int) -> Cell:
     """Split a cell's own unit from its value. `unit` is the one that the headings give."""
     value, cell_unit = parse_value(text) or (text, "%" if "%" in text else "")
-    if "%" in text and metric.is_share:  # as in "98% (135% warm)"
-        remarked = REMARKED_PERCENT.findall(text.partition(value)[2])
-        value = " and ".join([value, *(number for number in remarked if float(number) > 100)])
-    return Cell(metric, value, cell_unit.strip("()[]") or unit, line)
+    cell = Cell(metric, value, cell_unit.strip("()[]") or unit, line)
+    return cell.with_remark(text.partition(value)[2]) if value else cell
 
 
 def unit_in(cell: str) -> str:

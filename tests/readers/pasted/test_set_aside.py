@@ -43,6 +43,15 @@ def status(text):
         "naive: l2_hit_rate=48% achieved_occupancy=50%\ntiled: l2_hit_rate=135% dram=5%\n",
         "{'kernel': 'a', 'l2_hit_rate_pct': 135.0, 'achieved_occupancy_pct': 50.0}\n",
         '{"columns": ["kernel", "lts__t_sector_hit_rate.pct"], "data": [["a", 48], ["b", 135]]}',
+        markdown(["Kernel", L2], ["a", "48 (max 135)"]),
+        "Achieved Occupancy: 50%\nL2 Hit Rate: 48% (135% warm)\n",
+        f"kernel,% Achieved Occupancy,{L2}\na,135,40\n",
+        f"kernel,pct_achieved_occupancy,{L2}\na,135,40\n",
+        f"kernel,naive_achieved_occupancy,{L2}\na,135,40\n",
+        '{"kernel": "a", "achieved_occupancy_pct": 50, "l2": {"hit_rate": 135.2}}',
+        f'{{"kernel": "a", {RATE}: 50, "occupancy": {{"achieved": 135.2}}}}',
+        *(f"version,{L2}\na,48\nb,40\n{name},135\n" for name in ("max", "mean", "total")),
+        f"Metric,naive,tiled,max\n{OCCUPANCY},41,30,41\n{L2},48,40,135\n",
     ],
 )
 def test_an_impossible_value_does_not_pass(text):
@@ -68,6 +77,10 @@ def test_an_impossible_value_does_not_pass(text):
         CSV + "\nN,time_ms,GFLOPS\n1024,5,3000\n",
         markdown(["Metric", "Value", "Notes"], ["Achieved Occupancy", "50%", "256 threads"]),
         CSV + "\nkernel,GB/s,GFLOPS\nnaive,310,4000\n",
+        markdown(["Kernel", L2], ["a", "48 (n=200)"], ["b", "50% (256 threads)"]),
+        markdown(["Kernel", L2], ["a", "48 (512 x 512)"], ["b", "50% (+140%)"]),
+        f"version,{L2}\na,68\nb,70\nsum,138\n",
+        f"kernel,naive_achieved_occupancy,{L2}\na,0.5,40\n",
     ],
 )
 def test_a_sound_table_passes(text):
@@ -84,3 +97,7 @@ def test_a_sound_table_passes(text):
 )
 def test_what_could_be_a_count_or_a_rate_is_asked_about(text):
     assert status(text) == 2
+
+
+def test_a_maximum_that_is_a_launchs_value_leaves_that_launch_its_error():
+    assert status(f"version,{L2}\na,48\nb,135\nmax,135\n") == 1
