@@ -7,10 +7,10 @@ from collections.abc import Iterable, Sequence
 SCALES = {
     "time": [(1e9, "s"), (1e6, "ms"), (1e3, "us"), (1, "ns")],
     "flops": [(1e15, "PFLOP/s"), (1e12, "TFLOP/s"), (1e9, "GFLOP/s"), (1e6, "MFLOP/s")],
-    "instructions": [(1e12, "Tinst/s"), (1e9, "Ginst/s"), (1e6, "Minst/s")],
-    "integer": [(1e12, "TOP/s"), (1e9, "GOP/s"), (1e6, "MOP/s")],
+    "instructions": [(1e15, "Pinst/s"), (1e12, "Tinst/s"), (1e9, "Ginst/s"), (1e6, "Minst/s")],
+    "integer": [(1e15, "POP/s"), (1e12, "TOP/s"), (1e9, "GOP/s"), (1e6, "MOP/s")],
     "bytes": [(1e12, "TB"), (1e9, "GB"), (1e6, "MB"), (1e3, "kB"), (1, "B")],
-    "bandwidth": [(1e12, "TB/s"), (1e9, "GB/s"), (1e6, "MB/s")],
+    "bandwidth": [(1e15, "PB/s"), (1e12, "TB/s"), (1e9, "GB/s"), (1e6, "MB/s")],
 }
 LEAST_GROUPED = 10_000
 STYLE_OF_UNIT = {

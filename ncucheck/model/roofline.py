@@ -57,6 +57,11 @@ class Point:
         return self.precision if self.precision in (INSTRUCTIONS, INTEGER) else FLOPS
 
     @property
+    def rate_unit(self) -> str:
+        """The work that its rates are given in. INT8 tensor work is not FLOPs."""
+        return INTEGER if (self.tensor_type or "").startswith("int") else self.work
+
+    @property
     def type_name(self) -> str:
         if self.work != FLOPS:
             return {INSTRUCTIONS: "Instructions", INTEGER: "Integer"}[self.work]
@@ -107,6 +112,7 @@ class Roof:
     clock_mhz: float = math.nan
     gpu: str = ""
     paths: list[str] = field(default_factory=list)  # the profiles that it is the roof of
+    rate_unit: str = field(default=FLOPS, metadata=INTERNAL)  # of a compute roof
 
 
 @dataclass(frozen=True)

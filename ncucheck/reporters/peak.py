@@ -19,9 +19,8 @@ def _rates(device: Device, mhz: float) -> list[str]:
 
 def _tensor_row(device: Device, rate: TensorRate) -> list[str]:
     summed = f", summed in {rate.accumulator.upper()}" if rate.accumulator else ""
-    peaks = [figure(1e9 * gflops, "flops") for gflops in device.tensor_gflops(rate)]
-    if rate.data_type.startswith("int"):
-        peaks = [text.replace("FLOP", "OP") for text in peaks]
+    unit = "integer" if rate.data_type.startswith("int") else "flops"
+    peaks = [figure(1e9 * gflops, unit) for gflops in device.tensor_gflops(rate)]
     mhz = device.tensor_clock(rate.data_type)
     return [rate.data_type.upper() + summed, f"{rate.dense:g}", f"{mhz:g}", *peaks]
 

@@ -157,7 +157,7 @@ def _roofs(q: Quantities, workloads: list[Workload]) -> list[Roof]:
             if 0 < value < math.inf:
                 origin = workload.sm_count, mhz, workload.gpu, [workload.path]
                 roofs[workload.gpu, name, source] = Roof(
-                    name, kind, is_compute, value, source, *origin
+                    name, kind, is_compute, value, source, *origin, point.rate_unit
                 )
     return list(roofs.values())
 

@@ -53,15 +53,15 @@ def with_bound(points: list[Point]) -> list[Point]:
     ]
 
 
-def _estimate_note(q: Quantities, row: int) -> str:
-    low, high = (show(q[f"tensor_estimate_{end}"][row], "flops") for end in ("low", "high"))
+def _estimate_note(q: Quantities, row: int, unit: str) -> str:
+    low, high = (show(q[f"tensor_estimate_{end}"][row], unit) for end in ("low", "high"))
     note = f"estimated from the tensor pipe's busy share, as dense {q['tensor_type'][row].upper()}"
     if low != high:
         note += f"; the file allows {low} to {high}"
         if not q.expected.tensor_type:
             note += " (state the type with --tensor-type)"
     if (roof := q["tensor_peak_low"][row]) < q["tensor_peak"][row]:
-        note += f"; the roof is only {show(roof, 'flops')} if the sums are in FP32"
+        note += f"; the roof is only {show(roof, unit)} if the sums are in FP32"
     return note
 
 
@@ -136,13 +136,13 @@ class PointBuilder:
         if kind != "tensor":
             return point
         is_estimate = bool(q["tensor_estimate"][row] > 0)
+        point = replace(point, tensor_type=str(q["tensor_type"][row]) or None)
         return replace(
             point,
-            tensor_type=str(q["tensor_type"][row]) or None,
             is_estimate=is_estimate,
             gflops_low=float(q["tensor_estimate_low"][row] / 1e9),
             gflops_high=float(q["tensor_estimate_high"][row] / 1e9),
-            notes=[Remark(_estimate_note(q, row))] if is_estimate else [],
+            notes=[Remark(_estimate_note(q, row, point.rate_unit))] if is_estimate else [],
         )
 
     def points(self, row: int) -> list[Point]:

@@ -143,7 +143,7 @@ def test_an_estimated_tensor_point(cli):
     assert figures == pytest.approx([54 * rate for rate in (128, 2048, 8192, 4096)])
     assert "--tensor-type" in cli("roofline", "p.csv").out
     assert (
-        "Tensor INT8, estimated  ~221 TFLOP/s"
+        "Tensor INT8, estimated  ~221 TOP/s"
         in cli("roofline", "p.csv", "--tensor-type", "int8").out
     )
 

@@ -67,7 +67,7 @@ def _profile_names(paths: list[str]) -> list[str]:
 
 def roof_rate(roof: Row) -> str:
     """Format a roof's rate. The page's script repeats this for its sliders."""
-    return show(1e9 * roof["value"], roof["work"] if roof["isCompute"] else "bandwidth")
+    return show(1e9 * roof["value"], roof["unit"] if roof["isCompute"] else "bandwidth")
 
 
 class RooflineData:
@@ -148,6 +148,7 @@ class RooflineData:
             "fullName": printable(workload.kernel[:LONGEST_NAME]) + ("..." if is_cut else ""),
             "precision": point.precision,
             "work": point.work,
+            "unit": point.rate_unit,
             "type": type_of(point),
             "roofType": point.type_name if point.work == FLOPS else point.precision,
             "isMain": point.work == workload.main_work and not point.is_minor,
@@ -218,6 +219,7 @@ class RooflineData:
             "type": roof.name if work == FLOPS else work,
             "gpu": printable(roof.gpu),
             "work": work,
+            "unit": roof.rate_unit,
             "kind": roof.kind if roof.is_compute else roof.kind.upper(),
             "isCompute": roof.is_compute,
             "value": roof.value,

@@ -5,6 +5,7 @@ Names from files enter only as data values, never as parts of an expression or k
 
 from typing import Any
 
+from ncucheck.base.formatting import LEAST_GROUPED
 from ncucheck.model.roofline import FLOPS, INSTRUCTIONS, INTEGER
 from ncucheck.reporters.roofline.badges import BADGE_RADIUS, DOT_RADIUS, Frame
 from ncucheck.reporters.roofline.chart_data import Row, View
@@ -260,7 +261,8 @@ def roofline_spec(
     axis = {
         **dict.fromkeys(colours, ink),
         "gridOpacity": 0.1,
-        "format": ".7~g",
+        "format": ",.8~g",
+        "labelExpr": f"datum.value < {LEAST_GROUPED} ? replace(datum.label, ',', '') : datum.label",
         "tickCount": 5,
         "labelSeparation": 6,
         "labelOverlap": "greedy",

@@ -30,7 +30,7 @@ def share(part: Workload | Speedup) -> str:
 
 
 def achieved(point: Point) -> str:
-    rate = show(1e9 * point.gflops, point.work)
+    rate = show(1e9 * point.gflops, point.rate_unit)
     return f"~{rate}" if point.is_estimate else rate
 
 
@@ -108,7 +108,7 @@ def _table(workloads: list[Workload], work: str, footnotes: _Footnotes) -> str:
                     type_of(point),
                     achieved(point) + footnotes.marks(point.notes[:1] if point.is_estimate else []),
                     *(by_level.get(level, "-") for level in levels),
-                    figure(1e9 * point.roof_gflops, point.work),
+                    figure(1e9 * point.roof_gflops, point.rate_unit),
                     roof_above(point),
                     figure(point.headroom, "times"),
                     f"{limit(point)} {footnotes.marks(point.doubts)}",

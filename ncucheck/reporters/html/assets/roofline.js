@@ -30,13 +30,13 @@ const drawRooflines = (() => {
   }
 
   function rate(giga, unit) {
-    const scales = [[1e6, "P"], [1e3, "T"], [1, "G"], [1e-3, "M"]].slice(unit === "FLOP/s" ? 0 : 1);
+    const scales = [[1e6, "P"], [1e3, "T"], [1, "G"], [1e-3, "M"]];
     const [size, prefix] = scales.find(([least]) => giga >= least) ?? scales.at(-1);
     return `${significant(giga / size)} ${prefix}${unit}`;
   }
 
   function roofLabel(roof) {
-    return `${roof.name} ${rate(roof.value, roof.isCompute ? UNITS[roof.work] : "B/s")}`;
+    return `${roof.name} ${rate(roof.value, roof.isCompute ? UNITS[roof.unit] : "B/s")}`;
   }
 
   function achieved(series) {
@@ -60,7 +60,7 @@ const drawRooflines = (() => {
       ...lowest,
       bound: lowest?.name ?? "-",
       headroom: lowest ? `${significant(lowest.roof / series.gflops)}x` : "-",
-      computeRoof: series.computeRoof ? rate(series.computeRoof * scale, UNITS[series.work]) : "",
+      computeRoof: series.computeRoof ? rate(series.computeRoof * scale, UNITS[series.unit]) : "",
       // Nothing was measured on the GPU that the sliders describe.
       words: wanted.smCount === 1 && wanted.clockMhz === 1 && series.limit !== "-" ? series.limit : "",
     };
