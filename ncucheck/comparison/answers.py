@@ -13,6 +13,7 @@ from ncucheck.comparison.speedup import Estimate, agreed_answer, agreed_gate, wo
 from ncucheck.model.comparison import (
     GATE_PASSED,
     INCONCLUSIVE,
+    REPEATS,
     SLOWER,
     UNDECIDED,
     UNKNOWN,
@@ -131,7 +132,7 @@ class Judge:
         main = [
             self._matches[n] for n in numbers if len(numbers) == 1 or not self._readings.is_minor[n]
         ]
-        if any(match.launch_counts == UNKNOWN for match in main):
+        if any(match.launch_counts in (UNKNOWN, REPEATS) for match in main):
             return "per launch"
         return "for the same work" if main and all(match.is_same_work for match in main) else ""
 

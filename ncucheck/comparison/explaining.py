@@ -1,6 +1,7 @@
 """The sentences that give a comparison's answer, and say what would settle an open one."""
 
 from collections.abc import Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 from ncucheck.base.formatting import counted, first_few, grouped, share_of_time, show
@@ -127,8 +128,9 @@ def sentence(clause: str) -> str:
 def explanation(obstacles: Sequence[Obstacle], is_open: bool) -> list[str]:
     """Explain each obstacle, with its remedy if the answer or the gate is still open."""
     sentences = []
-    for obstacle in obstacles:
-        sentences += [sentence(obstacle.reason), *obstacle.readings]
+    for remedy, alike in groupby(obstacles, key=lambda obstacle: obstacle.remedy):
+        for obstacle in alike:
+            sentences += [sentence(obstacle.reason), *obstacle.readings]
         if is_open:
-            sentences.append(obstacle.remedy)
+            sentences.append(remedy)
     return sentences

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from ncucheck.base.formatting import show
+from ncucheck.base.formatting import counted, show
 from ncucheck.comparison import explaining
 from ncucheck.comparison.answers import Judge, WholeAnswer
 from ncucheck.comparison.explaining import plain_reason
@@ -194,7 +194,14 @@ class ResultBuilder:
             old, new = before.quoted(kernel.before[0]), after.quoted(kernel.after[0])
             if old != new and before.paths != after.paths:  # in one file, the user paired them
                 yield f"{new} is assumed to be {old}, renamed."
-        for change in (change for change in kernels if not change.is_minor):
+        main = [change for change in kernels if not change.is_minor]
+        for change in [change for change in main if change.launch_counts == REPEATS][:1]:
+            yield (
+                f"`{change.name}` went from {show(change.launches_before)} to "
+                f"{counted(change.launches_after, 'launch')}, which are taken as repeats. "
+                "--total compares the sums."
+            )
+        for change in main:
             if change.launch_counts == SPLIT:
                 yield f"The launches of `{change.name}` are parts of one job, so sums are compared."
             if change.is_pooled:

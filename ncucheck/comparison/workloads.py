@@ -2,7 +2,9 @@
 
 import math
 from collections import Counter
+from collections.abc import Iterator
 from functools import cached_property
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +24,7 @@ from ncucheck.uncertainty.timing import Sample, Timings, noise_percent, weighted
 
 # Launches whose times are this close, or within their noise, take as long as each other.
 SAME_TIME_PERCENT = 5
+MOST_SWEEP_SIZES = 50  # more lie too close together for their work to tell them apart
 
 
 class Match(NamedTuple):
@@ -40,6 +43,20 @@ class Match(NamedTuple):
     @property
     def sides(self) -> tuple[Sample, Sample]:
         return self.before, self.after
+
+
+class _Work(NamedTuple):
+    """What one count of work, such as instructions, says of two groups of launches."""
+
+    name: str
+    is_same_each: bool
+    is_same_in_all: bool
+
+    @property
+    def meaning(self) -> str:
+        if self.is_same_each:
+            return REPEATS
+        return SPLIT if self.is_same_in_all else UNKNOWN
 
 
 class _Side:
@@ -86,13 +103,13 @@ class Matcher:
         self._old, self._new = _Side(before), _Side(after)
 
     @cached_property
-    def _work_counts(self) -> list[tuple[list[float], list[float]]]:
+    def _work_counts(self) -> dict[str, tuple[list[float], list[float]]]:
         old, new = (timings.q for timings in self._timings)
-        return [(old[name].tolist(), new[name].tolist()) for name in shared_work_counts(old, new)]
+        return {n: (old[n].tolist(), new[n].tolist()) for n in shared_work_counts(old, new)}
 
-    def _work(self, before: Sample, after: Sample) -> tuple[float, float] | None:
-        """Give each side's work in one run, by the most telling count that both have."""
-        for counts in self._work_counts:
+    def _work(self, before: Sample, after: Sample) -> Iterator[_Work]:
+        """Yield what each count that both sides have says of the work, the most telling first."""
+        for name, counts in self._work_counts.items():
             old, new = (
                 weighted_mean(values, sample.rows, sample.counts)
                 * sum(sample.counts)
@@ -100,13 +117,21 @@ class Matcher:
                 for values, sample, side in zip(counts, (before, after), self._timings, strict=True)
             )
             if old > 0 and new > 0:
-                return old, new
-        return None
+                each = is_same_work(old / before.launches, new / after.launches)
+                yield _Work(name, each, is_same_work(old, new))
 
     def _is_same_each(self, before: Sample, after: Sample) -> bool | None:
         """Say whether a launch does the same counted work; None if nothing was counted."""
-        work = self._work(before, after)
-        return work and is_same_work(work[0] / before.launches, work[1] / after.launches)
+        return next((work.is_same_each for work in self._work(before, after)), None)
+
+    def _is_same_input(self, before: Sample, after: Sample) -> bool:
+        """Say whether every count shows the same work in a launch.
+
+        Instructions alone do not, since they fall with the grid when a thread takes on more.
+        """
+        counts = list(self._work(before, after))
+        has_proof = any(work.name != "instructions" for work in counts)
+        return has_proof and all(work.is_same_each for work in counts)
 
     def _twins(self, old: list[Sample], new: list[Sample]) -> dict[int, int]:
         """Pair the groups that have exactly one like them on the other side."""
@@ -119,6 +144,10 @@ class Matcher:
             for second in by_shape.get(self._old.shapes[group.rows[0]], ())
             if self._is_same_each(group, new[second]) is not False
         ]
+        # Where the shapes changed and the order cannot tell, the work may.
+        if not alike and len(old) != len(new) and max(len(old), len(new)) <= MOST_SWEEP_SIZES:
+            places = product(range(len(old)), range(len(new)))
+            alike = [(a, b) for a, b in places if self._is_same_input(old[a], new[b])]
         firsts, seconds = (Counter(pair[side] for pair in alike) for side in (0, 1))
         return {a: b for a, b in alike if firsts[a] == seconds[b] == 1}
 
@@ -135,12 +164,12 @@ class Matcher:
         if len(old) == len(new):
             # A sweep whose grids or work all changed, unless its twins show that it only shifted.
             is_shifted = any(a != b for a, b in twins.items())
-            if is_shifted and all(_takes_as_long(before, after) for before, after, _ in pairs):
+            if is_shifted and all(
+                _takes_as_long(before, after) or self._is_same_input(before, after)
+                for before, after, _ in pairs
+            ):
                 return pairs
             return [(before, after, False) for before, after in zip(old, new, strict=True)]
-        whole = self._old.pooled(old), self._new.pooled(new)
-        if math.isclose(whole[0].launches, whole[1].launches):
-            return [(*whole, True)]
         left = [group for place, group in enumerate(old) if place not in twins]
         right = [group for place, group in enumerate(new) if place not in twins.values()]
         if not (left and right):
@@ -149,9 +178,9 @@ class Matcher:
         longer = (self._old, left) if len(left) > len(right) else (self._new, right)
         if self._meaning(*rest) == UNKNOWN and longer[0].is_sweep(longer[1]):
             # A sweep that stopped early has no mean to compare: its last sizes have no partner.
-            return pairs + [
-                (before, after, False) for before, after in zip(left, right, strict=False)
-            ]
+            # Nothing shows which size a lone group is.
+            in_order = zip(left, right, strict=False) if min(len(left), len(right)) > 1 else ()
+            return pairs + [(before, after, False) for before, after in in_order]
         return [*pairs, (*rest, True)]
 
     def _meaning(self, before: Sample, after: Sample) -> str:
@@ -160,10 +189,13 @@ class Matcher:
             return SAME
         if self._stated:
             return self._stated
-        if self._is_same_each(before, after):
-            return REPEATS
-        work = self._work(before, after)
-        return SPLIT if work and is_same_work(*work) else UNKNOWN
+        counts = list(self._work(before, after))
+        if not counts:
+            return UNKNOWN
+        # FLOPs settle it. Instructions and traffic change with the code, so they must not clash.
+        meaning = counts[0].meaning
+        clashes = (work.meaning not in (meaning, UNKNOWN) for work in counts)
+        return UNKNOWN if counts[0].name != "flop_count" and any(clashes) else meaning
 
     def _by_time(
         self, before: Sample, after: Sample, is_counted_alike: bool

@@ -242,7 +242,9 @@ class GradedMetric:
 
         for weight in (INVALID, CAUTION, NOTE):
             for doubt in self.doubts:
-                add(doubt.reason, (doubt.weights == weight) & ~has_no_value)
+                # An invalid value is shown with no range, so what widens that is no reason.
+                is_moot = (self._weights == INVALID) & (weight == CAUTION and not doubt.rule)
+                add(doubt.reason, (doubt.weights == weight) & ~has_no_value & ~is_moot)
         for gap in self.gaps:
             add(gap.reason, (gap.weights == NOTE) & (self._weights < CAUTION) & ~has_no_value)
         add(self._absence, has_no_value)

@@ -84,6 +84,41 @@ def test_a_sweep_that_moved_to_other_sizes_is_not_slower():
     assert (speedups(result), result.answer, result.exit_code) == ([1, 1], "inconclusive", 2)
 
 
+def counted_sweep(sizes, slowdown=1.0, blocks=1024):
+    return [
+        launch
+        for size in sizes
+        for launch in timed(
+            100 * size * slowdown,
+            **{GRID: blocks * size, INSTRUCTIONS: 1e6 * size, "l1tex__t_sectors.sum": 1e5 * size},
+        )
+    ]
+
+
+@pytest.mark.parametrize("slowdown", [0.8, 1.3])
+@pytest.mark.parametrize("sizes", [(1, 2, 4), (4, 8, 16)])
+def test_counted_work_shows_that_a_sweep_moved_even_if_its_times_changed(sizes, slowdown):
+    result = gated(counted_sweep((2, 4, 8)), counted_sweep(sizes, slowdown))
+    assert speedups(result) == [1 / slowdown] * 2
+    assert result.exit_code != 0
+
+
+def test_a_sweep_with_other_grids_that_lost_its_smallest_size_is_not_one_job():
+    result = gated(counted_sweep((1, 2, 4, 8)), counted_sweep((2, 4, 8), 1.12, blocks=300))
+    assert speedups(result) == [1 / 1.12] * 3
+    assert result.exit_code != 0
+
+
+def test_two_captures_of_one_length_are_not_pooled_over_their_grids():
+    result = gated(counted_sweep((1, 1, 1, 4)), counted_sweep((1, 4, 4, 2)))
+    assert (speedups(result), result.exit_code) == ([1, 1], 2)
+
+
+def test_a_lone_grid_is_not_paired_with_one_of_several_others():
+    result = gated(sweep((1792, 216)), sweep((512, 70), (128, 23)))
+    assert (result.answer, result.exit_code) == ("inconclusive", 2)
+
+
 def test_a_changed_grid_is_in_the_kernel_s_row_and_is_not_called_the_same_work(cli):
     out = run_gate(cli, sweep((1024, 9000)), sweep((64, 206))).out
     assert "1024 -> 64" in out

@@ -18,6 +18,7 @@ from tests.support.profiles import read, session, table, timed, write
 
 FFMA = "smsp__sass_thread_inst_executed_op_ffma_pred_on.sum"
 NO_OTHER_FLOPS = {FFMA.replace("ffma", op): 0 for op in ("fadd", "fmul")}
+STEADY = {INSTRUCTIONS: 24, "gpc__cycles_elapsed.max": 1e6}
 
 
 def outcome(result):
@@ -26,6 +27,12 @@ def outcome(result):
 
 def flops(count, blocks):
     return {FFMA: count, **NO_OTHER_FLOPS, GRID: blocks, "launch__block_size": 256}
+
+
+def uncounted_flops(blocks, instructions, microseconds, bytes_a_block=1e5):
+    bandwidth = blocks * bytes_a_block / microseconds * 1e6
+    sizes = {GRID: blocks, "launch__block_size": 256}
+    return {**sizes, INSTRUCTIONS: instructions, "dram__bytes.sum.per_second": bandwidth}
 
 
 def test_launch_counts_give_both_readings_and_a_flag_settles_them(cli):
@@ -73,6 +80,19 @@ def test_equal_flops_show_repeats_though_the_instructions_add_up():
     before = timed(1000, **flops(1e9, 64), **{INSTRUCTIONS: 9e6})
     after = timed(800, 800, 800, **flops(1e9, 64), **{INSTRUCTIONS: 3e6})
     assert outcome(gated(before, after)) == ("faster", 0)
+
+
+def test_instructions_that_add_up_are_no_split_where_the_traffic_shows_repeats():
+    sectors = {"l1tex__t_sectors.sum": 1e6}
+    before = timed(1000, 1000, **sectors, **{INSTRUCTIONS: 9e6})
+    after = timed(1900, **sectors, **{INSTRUCTIONS: 18e6})
+    assert outcome(gated(before, after)) == ("inconclusive", 2)
+
+
+def test_launches_that_are_taken_as_repeats_are_said_to_be():
+    total = compare(timed(1000), timed(1000, 1000, 1000)).total
+    assert total.reason.endswith("per launch")
+    assert "from 1 to 3 launches, which are taken as repeats" in total.explanation[0]
 
 
 def sequence(letters):
@@ -160,6 +180,8 @@ def test_a_launch_with_no_time_never_passes():
         ),
         (flops(8e9, 16_384), flops(1e9, 4096), "work-mismatch"),
         (flops(8e9, 1000), flops(7.2e9, 900), "work-mismatch"),
+        (uncounted_flops(4096, 8e7, 8000), uncounted_flops(2048, 4e7, 1000), "work-mismatch"),
+        ({INSTRUCTIONS: 24, "gpc__cycles_elapsed.max": 8e6}, STEADY, "stalled-comparison"),
     ],
 )
 def test_other_work_or_another_gpu_has_no_answer_unless_the_finding_is_set_aside(
@@ -172,6 +194,23 @@ def test_other_work_or_another_gpu_has_no_answer_unless_the_finding_is_set_aside
     assert outcome(gated(*sides, ignore=rule)) == ("faster", 0)
     config = write("ncucheck.toml", f'[[suppress]]\nrule = "{rule}"\nreason = "Meant."')
     assert outcome(gated(*sides, config=config)) == ("faster", 0)
+
+
+def test_half_the_threads_and_instructions_for_the_same_bytes_is_a_real_gain():
+    before = timed(8000, **uncounted_flops(4096, 8e7, 8000))
+    after = timed(5000, **uncounted_flops(2048, 4e7, 5000, bytes_a_block=2e5))
+    assert outcome(gated(before, after)) == ("faster", 0)
+
+
+@pytest.mark.parametrize(
+    ("time", "blocks", "expected"),
+    [(14, 64, ("inconclusive", 2)), (1400, 64, ("faster", 0)), (14, 4096, ("faster", 0))],
+)
+def test_with_no_instruction_count_the_same_grid_may_have_been_emptied(time, blocks, expected):
+    def launch(microseconds, grid):
+        return timed(microseconds, **{GRID: grid, "launch__block_size": 256})
+
+    assert outcome(gated(launch(28_600, 64), launch(time, blocks))) == expected
 
 
 def test_a_job_in_more_parts_is_not_another_input():

@@ -27,6 +27,7 @@ from ncucheck.quantities.memory import (
 from ncucheck.quantities.run import (
     clocks,
     settings,  # noqa: F401
+    stalls,  # noqa: F401
 )
 from ncucheck.quantities.run.launch import DURATION
 from ncucheck.quantities.run.stated import MODE_NEEDS, modes_differ
@@ -129,6 +130,7 @@ _define_sides("before_fp64_peak", "after_fp64_peak", "fp64_peak")
 _define_sides("before_dram_peak", "after_dram_peak", "dram_peak")
 _define_sides("before_writes_results", "after_writes_results", "writes_results", "count")
 _define_sides("before_flop_count", "after_flop_count", "flop_count")
+_define_sides("before_waited", "after_waited", "waited", "count")
 _define_sides("before_threads", "after_threads", "launched_threads")
 
 

@@ -45,9 +45,12 @@ def stalled_in_a_pass(q: Quantities) -> Floats:
 
 
 @quantity("flag", INSTRUCTIONS)
+def waited(q: Quantities) -> Floats:
+    """Say whether the launch stalled in the pass that gave its time."""
+    return flag(q["cycles"] > q["most_cycles_needed"], known(q["cycles"] + q["most_cycles_needed"]))
+
+
+@quantity("flag", INSTRUCTIONS)
 def has_stalled(q: Quantities) -> Floats:
     """Say whether the launch stalled in any pass."""
-    waited = q["cycles"] > q["most_cycles_needed"]
-    return flag(
-        waited | (q["stalled_in_a_pass"] == 1), known(q["cycles"] + q["most_cycles_needed"])
-    )
+    return flag((q["waited"] == 1) | (q["stalled_in_a_pass"] == 1), known(q["waited"]))

@@ -56,9 +56,10 @@ def _sides(before: str, after: str) -> Html:
 
 
 def headline_of(comparison: Comparison) -> str:
-    """Lead with the gate where it does not pass, since that is what a reviewer must act on."""
+    """Lead with what does not pass, since that is what a reviewer must act on."""
     leads = {GATE_FAILED: "Gate failed. ", UNDECIDED: "Gate undecided. "}
-    return leads.get(comparison.gate or "", "") + comparison.total.headline
+    lead = "A profile has an error. " if comparison.has_own_error else ""
+    return leads.get(comparison.gate or "", lead) + comparison.total.headline
 
 
 class PairSections:

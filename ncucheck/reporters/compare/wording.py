@@ -19,6 +19,7 @@ from ncucheck.model.comparison import (
     MetricChange,
     WorkloadChange,
 )
+from ncucheck.model.report import Finding
 from ncucheck.model.result import MINOR_SHARE
 from ncucheck.reporters.check.wording import Wording
 from ncucheck.reporters.tables import figure
@@ -224,7 +225,7 @@ def gate_sentence(comparison: Comparison) -> str | None:
         return None
     result = "is undecided" if comparison.gate == UNDECIDED else comparison.gate
     if comparison.gate == GATE_PASSED and comparison.exit_code:
-        result = "found no regression, but the comparison failed for the errors above"
+        result = "found no regression, but the comparison failed for the errors in its profiles"
     return f"The {comparison.options.max_slowdown:g}% slowdown gate {result}."
 
 
@@ -250,7 +251,12 @@ def closing_remarks(comparison: Comparison) -> Iterator[str]:
 
 
 def finding_sentences(wording: Wording) -> list[str]:
-    return [f"{f.severity} ({f.rule}): {wording.in_full(f)}" for f in wording.findings]
+    return [f"{f.severity} ({f.rule}): {_in_sentences(wording, f)}" for f in wording.findings]
+
+
+def _in_sentences(wording: Wording, finding: Finding) -> str:
+    headline, *rest = wording.in_full(finding).split("\n")
+    return " ".join([f"{headline}.", *rest])
 
 
 def _is_identical(pair: FilePair) -> bool:
