@@ -309,7 +309,9 @@ def roofline(
         raise UserError("give a profile, or --points")
     inputs = read_all(paths, config, progress).first_runs()
     selection = Selection(as_list(kernels), nvtx, work)
-    return roofline_with(inputs, config, selection, roofs, points, every_launch)
+    # A folder does not say which of its profiles is the older.
+    is_series = len(inputs.profiles) <= len(paths) or not any(map(os.path.isdir, paths))
+    return roofline_with(inputs, config, selection, roofs, points, every_launch, is_series)
 
 
 def peak(

@@ -1,5 +1,6 @@
 """The Python functions."""
 
+import numpy as np
 import pytest
 
 import ncucheck
@@ -57,6 +58,7 @@ def test_the_exit_code_of_a_check(paths, exit_code):
         (WARNED, {"fail_on": "warning"}, 1, [SMALL_GRID]),
         (WARNED, {"strict": True}, 1, [SMALL_GRID]),
         (SOUND, {"claim_gflops": 9000}, 0, []),
+        (SOUND, {"claim_gflops": np.float32(9000)}, 0, []),
         (SOUND, {"claim_gflops": {"saxpy": 9000}}, 1, ["claim-unsupported"]),
         (SOUND, {"claim_gflops": "saxpy=9000"}, 1, ["claim-unsupported"]),
         (SOUND, {"claim_gflops": {"typo": 1}}, 2, []),

@@ -22,11 +22,10 @@ from ncucheck.model.comparison import (
     Change,
     MetricChange,
     WorkloadChange,
+    speedup_span,
 )
 from ncucheck.quantities.workloads import gpu_of_each
 from ncucheck.uncertainty.timing import Sample
-
-READINGS_AGREE = 1.1  # speed-ups further apart than this factor all belong in the headline
 
 
 def as_count(launches: float) -> float:
@@ -73,9 +72,8 @@ class ResultBuilder:
         fields = self._fields(range(len(self._matches)), outcome, ([old], [new]))
         shares = (1, 1) if covers_all else (fields["time_share"], fields["time_share_after"])
         reason = plain_reason(outcome.estimates[0], whole.scope, shares)
-        speedups = [reading.speedup for reading in whole.readings if reading.speedup > 0]
-        if speedups and max(speedups) > READINGS_AGREE * min(speedups):
-            ends = (show(end(speedups), "times") for end in (min, max))
+        if span := speedup_span(whole.readings):
+            ends = (show(end, "times") for end in span)
             reason += f", but anything from {' to '.join(ends)} by the readings below"
         is_open = outcome.answer == INCONCLUSIVE or outcome.gate == UNDECIDED
         explanation = explaining.explanation(whole.obstacles, is_open)
@@ -128,6 +126,11 @@ class ResultBuilder:
         matches = [self._matches[number] for number in numbers]
         meanings = {match.launch_counts for match in matches}
         old, new = (sum(sample.total for sample in side) for side in samples)
+        # Each workload has its own median run, so they can add up to more than any one run.
+        share, share_after = (
+            min(sum(match.sides[side].total for match in matches) / whole.total, 1)
+            for side, whole in enumerate(readings.wholes)
+        )
         return {
             "path": self._sides[0].paths[0],
             "path_after": self._sides[1].paths[0],
@@ -152,9 +155,8 @@ class ResultBuilder:
             "dram_bound": bool(numbers) and all(readings.clocks[n].is_dram_bound for n in numbers),
             "launch_counts": least_sure(meanings),
             "is_pooled": any(match.is_pooled for match in matches),
-            "time_share": sum(match.before.total for match in matches) / readings.wholes[0].total,
-            "time_share_after": sum(match.after.total for match in matches)
-            / readings.wholes[1].total,
+            "time_share": share,
+            "time_share_after": share_after,
         }
 
     def _kernel(

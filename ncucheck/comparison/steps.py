@@ -45,6 +45,7 @@ def _alone(version: Version, is_per_launch: bool) -> Step:
         name=version.name,
         paths=[file.path for file in version.files if not file.skipped],
         kernel=max(kernel_times, key=kernel_times.__getitem__, default=None),
+        kernel_count=len(kernel_times),
         launches=as_count(launches),
         time=time / launches if is_per_launch and launches else time,
         is_per_launch=is_per_launch,

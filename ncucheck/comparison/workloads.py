@@ -12,12 +12,10 @@ import numpy as np
 from ncucheck.comparison.kernels import KernelMatch
 from ncucheck.model.comparison import REPEATS, SAME, SPLIT, UNKNOWN
 from ncucheck.model.result import MINOR_SHARE
-from ncucheck.quantities.core import quietly
 from ncucheck.quantities.workloads import (
     WIDEST,
     gpu_of_each,
     is_same_work,
-    same_counted_work,
     shared_work_counts,
 )
 from ncucheck.uncertainty.timing import Sample, Timings, noise_percent, weighted_mean
@@ -64,8 +62,7 @@ class _Side:
 
     def __init__(self, timings: Timings) -> None:
         self.timings, q = timings, timings.q
-        with quietly():
-            self._group_of = same_counted_work(q).codes.tolist()
+        self._group_of = timings.runs.by_counted_work().codes.tolist()
         sizes = (np.fmax(q[name], 0).tolist() for name in ("grid_size", "block_size"))
         self.shapes = list(zip(*sizes, gpu_of_each(q), strict=True))
 

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from numbers import Real
 from typing import Any, TypedDict
 
 from ncucheck.base.errors import UserError
@@ -77,7 +78,7 @@ def _claims(name: str, given: Claims | None) -> list[Claim]:
     if isinstance(given, Mapping):
         given = [f"{kernel}={number}" for kernel, number in given.items()]
     claims = []
-    texts = [str(given)] if isinstance(given, int | float) else as_list(given)
+    texts = [str(given)] if isinstance(given, Real | float) else as_list(given)
     for text in texts:
         kernel, _, number = text.rpartition("=")
         try:

@@ -6,6 +6,7 @@
 
 import glob
 import os
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -15,7 +16,7 @@ from typing import NamedTuple
 from ncucheck.base.errors import InputError
 from ncucheck.base.patterns import real_path
 from ncucheck.config.config import Config
-from ncucheck.inputs.measurements import Contents, contents_of
+from ncucheck.inputs.measurements import Contents, contents_of, why_its_run_failed
 from ncucheck.model.files import EXCLUDED, LINKED_FOLDER, NOT_NAMED, OTHER_FILE, PassedOver
 from ncucheck.model.profile import Profile
 from ncucheck.model.record import RECORD_NAME, Membership
@@ -78,6 +79,11 @@ def _below(folder: str, name: str) -> str:
     return name if folder == os.curdir else os.path.join(folder, name)  # noqa: PTH118
 
 
+def _by_number(path: str) -> tuple[str, str]:
+    """Make a key that sorts v2 before v10."""
+    return re.sub("[0-9]+", lambda digits: digits[0].zfill(20), path), path
+
+
 def measured_files(folder: str, contents: Contents) -> list[Candidate]:
     """List a measurement's reports, or its record if it cannot be used."""
     if contents.error:
@@ -130,13 +136,13 @@ class _Walker:
             return self.files(path)
         if Path(path).name == RECORD_NAME:
             return measured_files(str(Path(path).parent), contents_of(path))
-        return [Candidate(path)]
+        return [Candidate(path, error=why_its_run_failed(path))]
 
     def expand(self, given: str) -> list[str]:
         # Windows shells and CI settings pass patterns on unexpanded.
         if os.path.lexists(given) or not any(mark in given for mark in "*?["):
             return [given]
-        return sorted(set(self._matches(Path(given).parts))) or [given]
+        return sorted(set(self._matches(Path(given).parts)), key=_by_number) or [given]
 
     def _matches(self, parts: tuple[str, ...]) -> Iterator[str]:
         """Yield the paths that match a pattern. Unlike glob's, this `**` follows no links."""

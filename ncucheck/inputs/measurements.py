@@ -1,6 +1,7 @@
 """Reads and writes the record that makes a folder of reports one measurement."""
 
 import json
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import NamedTuple
@@ -60,3 +61,16 @@ def contents_of(path: str, text: str | None = None) -> Contents:
         for run in sorted(counted, key=lambda run: (run.part, run.run))
     }
     return Contents(reports, recorded_files)
+
+
+def why_its_run_failed(path: str) -> InputError | None:
+    """Look up a report in the record beside it, since a crashed run can leave a whole report."""
+    report = Path(path)
+    if report.suffix != ".ncu-rep":
+        return None
+    record_path = report.with_name(RECORD_NAME)
+    with suppress(UserError):  # mostly, there is no record
+        for run in _parse(read_text(record_path), record_path).runs:
+            if run.report == report.name and run.error:
+                return InputError(f"its run failed: {run.error}", code=ErrorCode.RUN_FAILED)
+    return None

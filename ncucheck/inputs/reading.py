@@ -61,6 +61,11 @@ def read_each(found: Survey, config: Config, progress: Tracker | None = None) ->
         yield read_one(candidate, config, read)
 
 
+def read_new_report(path: str) -> Profile:
+    """Read the report of a run that `measure` has not yet recorded as finished."""
+    return read_profile(path)
+
+
 def without_profiles(found: Survey, files: Sequence[FileResult]) -> list[str]:
     """List the named paths under which every file was skipped, or that have none."""
     accounted = {file.path for file in files if not file.skipped}

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from ncucheck.base.errors import ErrorCode
+from ncucheck.base.formatting import show
 from ncucheck.config.config import Config
 from ncucheck.mcp import doubts
 from ncucheck.mcp.answers import ERROR, CompareAnswer, Doubt, ProfileAnswer
-from ncucheck.model.comparison import INCONCLUSIVE, UNDECIDED, Comparison
+from ncucheck.model.comparison import INCONCLUSIVE, UNDECIDED, Comparison, speedup_span
 from ncucheck.model.files import FileResult
 from ncucheck.model.report import Report
 from ncucheck.model.result import NOT_CHECKED
@@ -57,6 +58,11 @@ def of_verdict(result: Verdicts, failed_runs: Report, config: Config) -> Profile
     return _about_profiles(result, found, result.summary())
 
 
+def _has_error_in_time(report: Report, config: Config) -> bool:
+    errors = (finding for finding in report.findings if finding.severity == "error")
+    return any("time" in config.rules[finding.rule].doubts for finding in errors)
+
+
 def of_compare(result: Comparison, config: Config) -> CompareAnswer:
     sentences = [*answer_of(result), gate_sentence(result)]
     if result.has_own_error:
@@ -81,6 +87,12 @@ def of_compare(result: Comparison, config: Config) -> CompareAnswer:
     if fields["answer"] in (INCONCLUSIVE, ERROR):
         why = "These profiles do not support one, even if the text shows a ratio."
         found.insert(0, Doubt(values="speed-up", verdict="invalid", why=why))
+    elif _has_error_in_time(result.report, config):
+        why = "An error applies to the times that it is made of."
+        found.insert(0, Doubt(values="speed-up", verdict="invalid", why=why))
+    elif span := speedup_span(result.total.readings):
+        why = f"The files allow anything from {show(span[0], 'times')} to {show(span[1], 'times')}."
+        found.insert(0, Doubt(values="speed-up", verdict="caution", why=why))
     else:
         fields["speedup"] = float(f"{result.total.speedup_like_for_like:.4g}")
         fields["noise_percent"] = round(result.total.noise_percent, 1)

@@ -17,6 +17,7 @@ from ncucheck.nsight.ncu_command import CACHE_CONTROLS, CLOCK_CONTROLS
 from ncucheck.reruns.measurement_plan import PlannedPart
 
 DEFAULT_CLOCK = "base"  # the only lock that every version takes
+OLDEST_VERSION = "2023.1"  # the first with --config-file
 BOOST_SINCE = "2025.4"
 VERSION = re.compile(r"^Version ([0-9]{4}\.[0-9.]*[0-9])", re.MULTILINE)
 VERSION_SECONDS = 60
@@ -58,6 +59,11 @@ def _kernel_filter(patterns: Sequence[str]) -> str:
         if pattern.startswith("regex:"):
             return pattern.removeprefix("regex:")
         name = function_name(pattern) if re.search(r"[<(:]", pattern) else pattern
+        if name != pattern and not name.strip("*?"):
+            raise UserError(
+                f"--kernel {pattern} would match every kernel, since ncu sees only a function's "
+                "name and not its namespace; give that name, or use an NVTX range"
+            )
         wildcards = {"*": ".*", "?": ".", "[!": "[^", "[": "[", "]": "]", "-": "-"}
         pieces = re.findall(r"\[!|.", name)
         return "^" + "".join(wildcards.get(piece) or re.escape(piece) for piece in pieces) + "$"
@@ -95,8 +101,14 @@ class NcuOptions:
     def __post_init__(self) -> None:
         one_of("clock_control", self.clock_control, CLOCK_CONTROLS)
         one_of("cache_control", self.cache_control, CACHE_CONTROLS)
+        self.launch_filters()  # a bad one is refused before anything runs
 
     def require_support(self, ncu: Ncu) -> None:
+        if ncu.version < OLDEST_VERSION:
+            raise UserError(
+                f"measure needs ncu {OLDEST_VERSION} or later, and {ncu.path} is {ncu.version}",
+                ErrorCode.RUN_FAILED,
+            )
         if "boost" in (self.clock_control or "") and ncu.version < BOOST_SINCE:
             raise UserError(
                 f"--clock-control {self.clock_control} needs ncu {BOOST_SINCE} or later, "

@@ -9,8 +9,7 @@ import numpy as np
 
 from ncucheck.base.errors import ErrorCode, InputError, UserError
 from ncucheck.base.formatting import first_few, show
-from ncucheck.config.config import Config
-from ncucheck.inputs.reading import read_all
+from ncucheck.inputs.reading import read_new_report
 from ncucheck.measuring.processes import Ending
 from ncucheck.model.profile import Mask, Profile
 from ncucheck.nsight.failures import CAUSES, DRIVER_HEADING, NO_CUDA_CALL, NO_KERNELS, known_failure
@@ -78,7 +77,8 @@ def _logged_failure(log: _Log, status: int | None, output: Path, filters: str) -
             return _program_failure(log, failed[1], output, "the program")
         if text and not DRIVER_HEADING.fullmatch(text) and NO_CUDA_CALL not in text:
             return RunFailed(
-                f"ncu failed: {text[:300].rstrip('.')}; check that the program runs without ncu"
+                f"ncu failed: {text[:300].rstrip('.')}; "
+                "check the flags that you gave, and that the program runs without ncu"
             )
     if status and status < 0:
         return RunFailed(f"ncu was ended by signal {-status}; {RESET_ADVICE}")
@@ -114,10 +114,8 @@ def read_run(
         raise failure
     if not report.is_file():
         raise RunFailed("ncu wrote no report, and logged no cause")
-    inputs = read_all([str(report)], Config())
     try:
-        inputs.files[0].raise_if_failed()
-        q = Quantities(inputs.profiles[0])
+        q = Quantities(read_new_report(str(report)))
         untimed = np.flatnonzero(~(q["duration"] > 0) | (q["launch_failed"] == 1)).tolist()
     except InputError as error:
         raise RunFailed(str(error)) from None

@@ -3,8 +3,9 @@
 import os
 import signal
 import subprocess
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -45,6 +46,20 @@ def _stop(process: subprocess.Popen[bytes]) -> bool:
     return must_be_killed or os.name != "posix"  # Windows has no gentle way
 
 
+@contextmanager
+def _children_hear_interrupts() -> Iterator[None]:
+    """A script's background job ignores SIGINT. Its children inherit that, but not a handler."""
+    is_main = threading.current_thread() is threading.main_thread()
+    is_ignored = is_main and signal.getsignal(signal.SIGINT) == signal.SIG_IGN
+    if is_ignored:
+        signal.signal(signal.SIGINT, lambda *_: None)
+    try:
+        yield
+    finally:
+        if is_ignored:
+            signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+
 def run_process(
     arguments: Sequence[str],
     output: Path,
@@ -53,7 +68,7 @@ def run_process(
     environment: Mapping[str, str] | None = None,
 ) -> Ending:
     """Run a command with no shell and no input, and write all that it prints to a new file."""
-    with output.open("xb") as file:
+    with output.open("xb") as file, _children_hear_interrupts():
         # In a session of its own, it gets Ctrl-C once, from here, while its children are known.
         process = subprocess.Popen(
             arguments,

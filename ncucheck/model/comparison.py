@@ -104,6 +104,13 @@ class WorkloadChange:
         return abs(self.time_before * self.launches_before * self.slowdown_percent / 100)
 
 
+def speedup_span(readings: list[Reading]) -> tuple[float, float] | None:
+    """Give the lowest and highest speed-up, if they are too far apart to quote one."""
+    speedups = [reading.speedup for reading in readings if reading.speedup > 0]
+    is_wide = speedups and max(speedups) > 1.1 * min(speedups)
+    return (min(speedups), max(speedups)) if is_wide else None
+
+
 @dataclass(frozen=True)
 class Change:
     """One kernel on the two sides, or whole files. Its times are sums, over one run."""
@@ -203,6 +210,7 @@ class Step:
     over_first: Change | None = None
     changed_kernel: str | None = None  # the one whose time changed most, if there are several
     changes: list[MetricChange] = field(default_factory=list)  # in that kernel, largest first
+    kernel_count: int = field(default=1, repr=False, metadata=INTERNAL)
     # Against the version before.
     pairs: list[FilePair] = field(default_factory=list, repr=False, metadata=INTERNAL)
     findings: list[Finding] = field(default_factory=list, repr=False, metadata=INTERNAL)

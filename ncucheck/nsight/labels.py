@@ -40,6 +40,14 @@ OUR_LABELS = {
     "lts__t_sector_op_read_hit_rate.pct": "L2 Read Hit Rate",
     "lts__t_sector_op_write_hit_rate.pct": "L2 Write Hit Rate",
 }
+# Headings for a table with a column for each metric.
+SHORT_LABELS = {
+    "Elapsed Cycles": "Cycles",
+    "SM Frequency": "Clock",
+    "L1/TEX Hit Rate": "L1 Hit Rate",
+    "Achieved Occupancy": "Occupancy",
+    "Executed Instructions": "Warp instructions",
+}
 
 
 def plain(text: str) -> str:

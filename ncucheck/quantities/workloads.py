@@ -90,12 +90,23 @@ def shapes(q: Quantities) -> Groups:
     return Groups(zip(headings, *sizes, q.devices.codes.tolist(), q.usable.tolist(), strict=True))
 
 
-def same_counted_work(q: Quantities) -> Groups:
+def _runs_agree(groups: Groups, in_run: Groups, run_bands: Indexes) -> Mask:
+    """Mark the groups that every run, cut by itself, cuts into as many bands."""
+    last = in_run.highest(run_bands)
+    return np.asarray(groups.lowest(last) == groups.highest(last))
+
+
+def same_counted_work(q: Quantities, runs: Indexes | None = None) -> Groups:
     """Group launches by kernel, shape, GPU and counted work, whatever their times."""
     groups = shapes(q)
     for measure in COUNTED_WORK:
         if groups.count < q.count and not is_absent(q[measure.name]):
-            groups = groups.split_by(_bands_by(q, groups, measure, measure.gap))
+            bands = _bands_by(q, groups, measure, measure.gap)
+            if runs is not None:  # work that differs only from run to run, as with random input
+                in_run = groups.split_by(runs)
+                run_bands = _bands_by(q, in_run, measure, measure.gap)
+                bands = np.where(_runs_agree(groups, in_run, run_bands), run_bands, bands)
+            groups = groups.split_by(bands)
     return groups
 
 
@@ -130,7 +141,7 @@ def find_workloads(q: Quantities, runs: Indexes | None = None) -> Groups:
     `runs` numbers each launch's run, where the profile holds several runs of one program.
     """
     with quietly():
-        groups = same_counted_work(q)
+        groups = same_counted_work(q, runs)
         if groups.count == q.count:
             return groups
         bands = _time_bands(q, groups)
@@ -138,8 +149,7 @@ def find_workloads(q: Quantities, runs: Indexes | None = None) -> Groups:
             # A slow run is noise between runs, so each run is cut by itself where they all agree.
             in_run = groups.split_by(runs)
             run_bands = _time_bands(q, in_run)
-            last = in_run.highest(run_bands)
-            do_agree = groups.lowest(last) == groups.highest(last)
+            do_agree = _runs_agree(groups, in_run, run_bands)
             if not do_agree.all():
                 bands = _bands_by_order(q, groups, in_run, bands)
             bands = np.where(do_agree, run_bands, bands)

@@ -6,7 +6,14 @@ from typing import NamedTuple
 from ncucheck.base.errors import UserError, did_you_mean
 from ncucheck.model.verdicts import OWN_RATES, RECOMPUTED
 from ncucheck.nsight import recipes
-from ncucheck.nsight.labels import OUR_LABELS, all_labels, is_metric_name, metric_name, plain
+from ncucheck.nsight.labels import (
+    OUR_LABELS,
+    SHORT_LABELS,
+    all_labels,
+    is_metric_name,
+    metric_name,
+    plain,
+)
 from ncucheck.nsight.passes import Schedule
 from ncucheck.nsight.recipes import OWN_RATE, OWN_RATE_SINCE, READ_RATE, Recipe, recipe_for
 from ncucheck.reruns.metric_lists import one_pass_list
@@ -39,10 +46,11 @@ class PlannedPart(NamedTuple):
 def wanted_metrics(names: Sequence[str]) -> list[str]:
     """Turn the names and labels that a user gives into metric names."""
     ours = {plain(label): metric for metric, label in (OUR_LABELS | OWN_RATES).items()}
+    in_full = {plain(short): label for label, short in SHORT_LABELS.items()}
     metrics = []
     for name in names:
         metric = name if name in OWN_RATES else ours.get(plain(name))
-        metric = metric or metric_name(name, "", "", "", None)
+        metric = metric or metric_name(in_full.get(plain(name), name), "", "", "", None)
         if not (metric in OWN_RATES or is_metric_name(metric)):
             hint = did_you_mean(name, [*all_labels(), *OWN_RATES])
             raise UserError(f"--metric {name!r} is neither a metric's name nor its label{hint}")

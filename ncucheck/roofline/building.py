@@ -42,6 +42,7 @@ LEAST_COUNTERS = (
 COUNTED_BY = {FLOPS: "any_flops", INSTRUCTIONS: "instruction_rate", INTEGER: "integer_rate"}
 ROOF_NAMES = {INSTRUCTIONS: "Issue limit"}
 WORK_ORDER = (FLOPS, INSTRUCTIONS, INTEGER)
+NO_ORDER = "A folder's profiles have no order. For speed-ups, name each of them, oldest first."
 SAME_ROOF = 0.02  # roofs nearer than this are drawn as one
 
 
@@ -240,8 +241,9 @@ def roofline_with(
     roofs: Path | None,
     points: Path | None,
     every_launch: bool,
+    is_series: bool,
 ) -> Roofline:
-    """Place profiles that are given oldest first, with the user's own roofs and points."""
+    """Place profiles with the user's own roofs and points. A series is given oldest first."""
     errors: dict[str, InputError] = {}
     parts, series = [], []
     for profile in inputs.profiles:
@@ -264,5 +266,7 @@ def roofline_with(
         files=inputs.with_errors(errors).files,
         passed_over=inputs.passed_over,
     )
+    if len(series) > 1 and not is_series:
+        return replace(roofline, notes=[*roofline.notes, NO_ORDER])
     with quietly():
         return with_steps(roofline, series, config)

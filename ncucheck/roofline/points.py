@@ -26,6 +26,7 @@ LEVELS = ("dram", "l2", "l1")
 # The kinds of metric that a point is worked out from.
 MADE_OF = ("flops", "rate", "time", "traffic", "throughput", "dram")
 READ_FROM = ("counted_flops", "dram_bandwidth", "dram_throughput", "instructions")
+NO_DRAM_ROOF = Remark("DRAM's roof is lower still, but the file has too few digits to give it")
 SLIVER = 0.1
 BUSIER_POINTS = 10
 HIGHEST_PERCENT = 105  # a rate and its peak may come from different passes
@@ -162,11 +163,14 @@ class PointBuilder:
             binds = point.gflops * most.roof_gflops > most.gflops * point.roof_gflops
             return point.work == FLOPS and point.gflops < SLIVER * most.gflops and not binds
 
+        has_dram_roof = _memory_peak(q, "dram", row) > 0
         remarks = {work: self._remarks(row, work) for work in {point.work for point in points}}
 
         def finished(point: Point) -> Point:
             doubts, notes = remarks[point.work]
             doubts = doubts or point.doubts  # a finding says more than that it is above a roof
+            if not has_dram_roof and q["dram_throughput"][row] > 100 / point.headroom:
+                doubts = [*doubts, NO_DRAM_ROOF]
             return replace(
                 point, doubts=doubts, notes=point.notes + notes, is_minor=is_minor(point)
             )

@@ -8,11 +8,12 @@ from functools import cached_property
 import numpy as np
 
 from ncucheck.base.errors import UserError
-from ncucheck.model.profile import EXACT, Cells, Profile
+from ncucheck.model.profile import EXACT, Cells, Indexes, Profile
 from ncucheck.nsight.kernel_names import distinct_names
 from ncucheck.quantities import Quantities
+from ncucheck.quantities.core import quietly
 from ncucheck.quantities.groups import Groups
-from ncucheck.quantities.workloads import find_workloads, shapes
+from ncucheck.quantities.workloads import find_workloads, same_counted_work, shapes
 
 TABLES = ("columns", "minima", "maxima")
 
@@ -99,9 +100,15 @@ class Runs:
 
     @cached_property
     def workloads(self) -> Groups:
-        return self._given_workloads or find_workloads(
-            self.q, self.run_of if self.count > 1 else None
-        )
+        return self._given_workloads or find_workloads(self.q, self._run_numbers)
+
+    def by_counted_work(self) -> Groups:
+        with quietly():
+            return same_counted_work(self.q, self._run_numbers)
+
+    @property
+    def _run_numbers(self) -> Indexes | None:
+        return self.run_of if self.count > 1 else None
 
     def first_run_of(self, rows: list[int]) -> tuple[str, list[int]]:
         """Find the first run that has any of these launches, and their indexes in it."""

@@ -8,7 +8,7 @@ import pytest
 from ncucheck import api
 from ncucheck.mcp.replies import DEFAULT_MAX_CHARS
 from tests.support.paths import AFTER, BAD, BEFORE, CORPUS, FIXTURES, SOUND, WARNED
-from tests.support.profiles import fixture, write
+from tests.support.profiles import fixture, saved, timed, write
 from tests.support.tools import needs_corpus
 
 CRASH = "==ERROR== The application returned an error code (11).\n"
@@ -91,6 +91,15 @@ def test_an_impossible_time_gives_no_speed_up(ask):
     fields = ask("compare", before=before, after=write("b.txt", profile.format(100, 900_000)))
     assert fields["exit_code"] == 1
     assert "speedup" not in fields
+
+
+def test_readings_that_are_far_apart_give_no_one_speed_up(ask):
+    fields = ask(
+        "compare", before=saved("a.csv", timed(*[400] * 4)), after=saved("b.csv", timed(200))
+    )
+    assert outcome(fields) == ("faster", 0)
+    assert "speedup" not in fields
+    assert "2.00x to 8.00x" in fields["do_not_quote"][0]["why"]
 
 
 def test_a_caution_on_a_compared_time_is_listed(ask):

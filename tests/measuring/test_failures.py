@@ -49,6 +49,7 @@ def test_ncu_s_failures(cli, bench, gpu, words):
         ("--metric durration ./app", "did you mean 'Duration'?"),
         ("--max-slowdown 3 ./app", "need --before and --after"),
         ("--before ./app", "or two with --before and --after"),
+        ("--kernel cutlass::* ./app", "would match every kernel"),
         ("-o - ./app", "-o takes a new folder"),
         ("-- @options", "does not start with a program"),
     ],
@@ -83,6 +84,19 @@ def test_a_failing_program_is_the_cause_even_with_a_report(cli, bench, launches)
     result = cli("measure", "-o", "m", "./app")
     assert result.status == 2
     assert 'exit status 3, and its last line was "out of memory"' in result.err
+
+
+def test_the_report_of_a_program_that_failed_is_never_compared(cli, bench):
+    bench.program("crash", "softmax 200", then="exit 11")
+    cli("measure", "-o", "m", "--before", "./app", "--after", "./crash")
+    result = cli("compare", "m/before/run1-part1.ncu-rep", "m/after/run1-part1.ncu-rep")
+    assert result.status == 2
+    assert "m/after/run1-part1.ncu-rep: error: its run failed" in result.err
+
+
+def test_an_ncu_that_is_too_old_is_refused(cli, bench):
+    bench.gpu(version="2022.4.1.0")
+    assert "needs ncu 2023.1 or later" in cli("measure", "./app").err
 
 
 def test_a_metric_that_comes_back_empty_is_exit_2(cli, bench):
@@ -159,6 +173,16 @@ def test_a_timeout_stops_the_children_too(cli, bench):
     assert "raise --timeout" in result.err
     assert "reset" not in result.err
     assert is_gone(wait_for("child"))
+
+
+def test_a_background_job_stops_its_child_gently(tmp_path):
+    before = signal.signal(signal.SIGINT, signal.SIG_IGN)  # as a script's & leaves it
+    try:
+        ending = processes.run_process(["sleep", "60"], tmp_path / "output", timeout=0.2)
+    finally:
+        after = signal.signal(signal.SIGINT, before)
+    assert not ending.was_killed
+    assert after == signal.SIG_IGN
 
 
 def test_a_killed_ncu_comes_with_the_way_to_reset_the_clocks(cli, bench, monkeypatch):

@@ -115,6 +115,22 @@ def test_the_range_is_from_the_real_runs(bench):
     assert duration.repeat_high > 1.2e6
 
 
+def test_work_that_differs_from_run_to_run_is_one_workload_with_a_wide_range(bench):
+    bench.program("app", "k 400")
+    bench.gpu(call_2={"launches": [["k", 520]], "values": {"smsp__inst_executed.sum": 2.6e6}})
+    (workload,) = ncucheck.measure("./app", metrics="duration", output="m").verdicts.workloads
+    duration = workload.verdicts[0]
+    assert duration.verdict == "caution"
+    assert duration.repeat_high > 520e3
+    (kernel,) = ncucheck.compare("m", "m").kernels
+    assert (len(kernel.workloads), kernel.time_share) == (1, 1)
+
+
+@pytest.mark.parametrize("heading", ["Occupancy", "Warp instructions", "clock"])
+def test_a_heading_of_the_table_names_its_metric(cli, bench, heading):
+    assert cli("measure", "--dry-run", "--metric", heading, "./app").status == 0
+
+
 def test_launch_filters_are_passed_on(cli, bench):
     flags = (
         "--kernel soft* --kernel scale<int> --launch-skip 2 --launch-count 5 --nvtx-include step/"

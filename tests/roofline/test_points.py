@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.support.metrics import BUSY, DURATION, SM_CLOCK
+from tests.support.metrics import BUSY, DURATION, GPU_DRAM, SM_CLOCK
 from tests.support.paths import FIXTURES
 from tests.support.peaks import FP16_RATE, H100
 from tests.support.profiles import table, write
@@ -271,3 +271,29 @@ def test_a_point_above_its_roof_is_doubtful(cli):
     path = write("p.csv", table(("k", {**GPU, **TRAFFIC, "smsp__inst_executed.sum": 5e9})))
     (point,) = cli("roofline", path, "--format", "json").json["instruction_points"]
     assert point["doubts"] == ["above the compute roof"]
+
+
+def test_a_folder_has_no_order_and_a_pattern_goes_by_number(cli):
+    for version in (1, 2, 10):
+        write(
+            f"runs/v{version}.csv", table(("k", {**TRAFFIC, SASS("ffma"): 1, "inst_executed": 9}))
+        )
+    out = cli("roofline", "runs").out
+    assert "For speed-ups, name each of them" in out
+    assert "From " not in out
+    assert "From runs/v2.csv to runs/v10.csv" in cli("roofline", "runs/v*.csv").out
+
+
+def test_the_source_page_s_instruction_count_places_a_kernel(cli):
+    path = write("p.csv", table(("k", {**TRAFFIC, "inst_executed": 5e8})))
+    assert "100 Ginst/s" in cli("roofline", path).out
+
+
+def test_a_dram_roof_that_is_lower_but_not_known_is_a_doubt(cli):
+    known = {
+        **TRAFFIC,
+        "smsp__inst_executed.sum": 1e5,
+        "device__attribute_multiprocessor_count": 108,
+    }
+    path = write("p.csv", table(("k", {**known, GPU_DRAM: 0.06})))
+    assert "DRAM's roof is lower still" in cli("roofline", path).out

@@ -20,6 +20,7 @@ def instruction_rate(q: Quantities) -> Floats:
     return first_known(
         *(per_second(q, f"{unit}__inst_executed", unit) for unit in ("smsp", "sm")),
         1e9 * q.metric("smsp__inst_executed.avg") * ISSUES_PER_CYCLE * sms / q["duration"],
+        1e9 * q.metric("inst_executed") / q["duration"],  # the source page's total
         q.metric("sm__inst_executed.avg.per_cycle_elapsed") * sms * clock,
         q.metric("sm__inst_executed.avg.pct_of_peak_sustained_elapsed")
         / 100

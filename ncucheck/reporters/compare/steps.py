@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 
-from ncucheck.base.formatting import printable, split_code
+from ncucheck.base.formatting import counted, printable, split_code
 from ncucheck.base.intervals import PLUS_MINUS, speedup_text, with_range
 from ncucheck.model.comparison import INCONCLUSIVE, Change, Comparison, FilePair, Step
 from ncucheck.model.report import Remark
@@ -60,7 +60,7 @@ class StepTable:
         is_each = steps[0].is_per_launch and has_launches
         columns = {"Version": list(map(printable, self.names))}
         if not self.comparison.is_of_kernels and len({step.kernel for step in steps} - {None}) > 1:
-            columns["Kernel"] = [printable(step.kernel or "-") for step in steps]
+            columns["Kernel"] = [printable(_kernels_of(step) or "-") for step in steps]
         if has_launches:
             columns["Launches"] = [figure(step.launches) for step in steps]
         columns["Time a launch" if is_each else "Time"] = list(map(time_text, steps))
@@ -180,6 +180,12 @@ def _speedup_cells(change: Change | None) -> list[float | str]:
     return [_number(speedup), _number(speedup * change.noise_percent / 100), change.answer]
 
 
+def _kernels_of(step: Step) -> str:
+    """Name what a row's time is of."""
+    others = f" and {counted(step.kernel_count - 1, 'other')}" if step.kernel_count > 1 else ""
+    return (step.kernel or "") + others
+
+
 def as_csv(comparison: Comparison) -> str:
     """Write the table as CSV. Numbers stay numbers, so each noise and answer has its own column."""
     table = StepTable(comparison)
@@ -196,7 +202,7 @@ def as_csv(comparison: Comparison) -> str:
         microseconds = step.time / 1e3
         rows.append(
             [
-                *(name, step.kernel or "", step.launches),
+                *(name, _kernels_of(step), step.launches),
                 *(_number(microseconds), _number(microseconds * step.noise_percent / 100)),
                 *_speedup_cells(step.over_last),
                 *_speedup_cells(step.over_first),

@@ -15,6 +15,7 @@ from ncucheck.base.formatting import (
 )
 from ncucheck.base.intervals import Rounded, rounded, scale_for
 from ncucheck.model.verdicts import Verdict, Verdicts, Workload, metric_label
+from ncucheck.nsight.labels import SHORT_LABELS
 from ncucheck.reporters import latex, markdown
 from ncucheck.reporters.export import csv_with_notes
 from ncucheck.reporters.style import Style
@@ -28,13 +29,6 @@ RANGES = (
 )
 GRID_SIZE = "launch__grid_size"
 HEADING_WIDTH = 12
-SHORT_LABELS = {
-    "Elapsed Cycles": "Cycles",
-    "SM Frequency": "Clock",
-    "L1/TEX Hit Rate": "L1 Hit Rate",
-    "Achieved Occupancy": "Occupancy",
-    "Executed Instructions": "Warp instructions",
-}
 APART = "\N{SECTION SIGN}"  # on a metric that a measurement could not collect in one pass
 
 
