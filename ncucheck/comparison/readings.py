@@ -84,7 +84,12 @@ class Readings:
         self.is_minor = [share < MINOR_SHARE for share in self._shares]
         self.clocks = _clocks(sides, matches)
         self.pairs = [
-            Pair(match.before.rows, match.after.rows, match.after.launches / match.before.launches)
+            Pair(
+                match.before.rows,
+                match.after.rows,
+                match.after.launches / match.before.launches,
+                match.launch_counts == SPLIT and match.is_same_work,
+            )
             for match in matches
         ]
         self.clock_moved = self._clock_moved(sides[0].q, sides[1].q)

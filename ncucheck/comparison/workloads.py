@@ -2,23 +2,20 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator
-from functools import cached_property
 from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
+from ncucheck.comparison.counted_work import CountedWork
 from ncucheck.comparison.kernels import KernelMatch
 from ncucheck.model.comparison import REPEATS, SAME, SPLIT, UNKNOWN
 from ncucheck.model.result import MINOR_SHARE
 from ncucheck.quantities.workloads import (
     WIDEST,
     gpu_of_each,
-    is_same_work,
-    shared_work_counts,
 )
-from ncucheck.uncertainty.timing import Sample, Timings, noise_percent, weighted_mean
+from ncucheck.uncertainty.timing import Sample, Timings, noise_percent
 
 # Launches whose times are this close, or within their noise, take as long as each other.
 SAME_TIME_PERCENT = 5
@@ -41,20 +38,6 @@ class Match(NamedTuple):
     @property
     def sides(self) -> tuple[Sample, Sample]:
         return self.before, self.after
-
-
-class _Work(NamedTuple):
-    """What one count of work, such as instructions, says of two groups of launches."""
-
-    name: str
-    is_same_each: bool
-    is_same_in_all: bool
-
-    @property
-    def meaning(self) -> str:
-        if self.is_same_each:
-            return REPEATS
-        return SPLIT if self.is_same_in_all else UNKNOWN
 
 
 class _Side:
@@ -98,37 +81,7 @@ class Matcher:
     def __init__(self, before: Timings, after: Timings, launch_counts: str | None) -> None:
         self._timings, self._stated = (before, after), launch_counts
         self._old, self._new = _Side(before), _Side(after)
-
-    @cached_property
-    def _work_counts(self) -> dict[str, tuple[list[float], list[float]]]:
-        old, new = (timings.q for timings in self._timings)
-        return {n: (old[n].tolist(), new[n].tolist()) for n in shared_work_counts(old, new)}
-
-    def _work(self, before: Sample, after: Sample) -> Iterator[_Work]:
-        """Yield what each count that both sides have says of the work, the most telling first."""
-        for name, counts in self._work_counts.items():
-            old, new = (
-                weighted_mean(values, sample.rows, sample.counts)
-                * sum(sample.counts)
-                / side.runs.count
-                for values, sample, side in zip(counts, (before, after), self._timings, strict=True)
-            )
-            if old > 0 and new > 0:
-                each = is_same_work(old / before.launches, new / after.launches)
-                yield _Work(name, each, is_same_work(old, new))
-
-    def _is_same_each(self, before: Sample, after: Sample) -> bool | None:
-        """Say whether a launch does the same counted work; None if nothing was counted."""
-        return next((work.is_same_each for work in self._work(before, after)), None)
-
-    def _is_same_input(self, before: Sample, after: Sample) -> bool:
-        """Say whether every count shows the same work in a launch.
-
-        Instructions alone do not, since they fall with the grid when a thread takes on more.
-        """
-        counts = list(self._work(before, after))
-        has_proof = any(work.name != "instructions" for work in counts)
-        return has_proof and all(work.is_same_each for work in counts)
+        self._work = CountedWork(before, after)
 
     def _twins(self, old: list[Sample], new: list[Sample]) -> dict[int, int]:
         """Pair the groups that have exactly one like them on the other side."""
@@ -139,12 +92,14 @@ class Matcher:
             (first, second)
             for first, group in enumerate(old)
             for second in by_shape.get(self._old.shapes[group.rows[0]], ())
-            if self._is_same_each(group, new[second]) is not False
+            if self._work.is_same_each(group, new[second]) is not False
+            or self._work.is_same_input(group, new[second])
         ]
         # Where the shapes changed and the order cannot tell, the work may.
-        if not alike and len(old) != len(new) and max(len(old), len(new)) <= MOST_SWEEP_SIZES:
+        fewer, more = sorted((len(old), len(new)))
+        if not alike and 1 < fewer < more <= MOST_SWEEP_SIZES:
             places = product(range(len(old)), range(len(new)))
-            alike = [(a, b) for a, b in places if self._is_same_input(old[a], new[b])]
+            alike = [(a, b) for a, b in places if self._work.is_same_input(old[a], new[b])]
         firsts, seconds = (Counter(pair[side] for pair in alike) for side in (0, 1))
         return {a: b for a, b in alike if firsts[a] == seconds[b] == 1}
 
@@ -162,11 +117,16 @@ class Matcher:
             # A sweep whose grids or work all changed, unless its twins show that it only shifted.
             is_shifted = any(a != b for a, b in twins.items())
             if is_shifted and all(
-                _takes_as_long(before, after) or self._is_same_input(before, after)
+                _takes_as_long(before, after) or self._work.is_same_input(before, after)
                 for before, after, _ in pairs
             ):
                 return pairs
             return [(before, after, False) for before, after in zip(old, new, strict=True)]
+        whole = self._old.pooled(old), self._new.pooled(new)
+        if math.isclose(whole[0].launches, whole[1].launches) and not (
+            self._is_other_mix(*whole, pairs)
+        ):
+            return [(*whole, True)]
         left = [group for place, group in enumerate(old) if place not in twins]
         right = [group for place, group in enumerate(new) if place not in twins.values()]
         if not (left and right):
@@ -180,19 +140,30 @@ class Matcher:
             return pairs + [(before, after, False) for before, after in in_order]
         return [*pairs, (*rest, True)]
 
+    def _is_other_mix(
+        self, before: Sample, after: Sample, twins: list[tuple[Sample, Sample, bool]]
+    ) -> bool:
+        """Say whether as many launches are another stretch of the program, as with ncu -c.
+
+        They are if one shape is unchanged but launched more or less often, at another's expense.
+        """
+        old_shapes = {self._old.shapes[row] for row in before.rows}
+        new_shapes = {self._new.shapes[row] for row in after.rows}
+        is_recounted = any(
+            not math.isclose(old.launches, new.launches) and _takes_as_long(old, new)
+            for old, new, _ in twins
+        )
+        return (
+            old_shapes != new_shapes and is_recounted and not self._work.is_same_each(before, after)
+        )
+
     def _meaning(self, before: Sample, after: Sample) -> str:
         """Say from the counted work why the launch counts differ, if they do."""
         if math.isclose(before.launches, after.launches):
             return SAME
         if self._stated:
             return self._stated
-        counts = list(self._work(before, after))
-        if not counts:
-            return UNKNOWN
-        # FLOPs settle it. Instructions and traffic change with the code, so they must not clash.
-        meaning = counts[0].meaning
-        clashes = (work.meaning not in (meaning, UNKNOWN) for work in counts)
-        return UNKNOWN if counts[0].name != "flop_count" and any(clashes) else meaning
+        return self._work.meaning(before, after)
 
     def _by_time(
         self, before: Sample, after: Sample, is_counted_alike: bool
@@ -220,14 +191,16 @@ class Matcher:
         self, number: int, before: Sample, after: Sample, is_pooled: bool, is_whole: bool
     ) -> list[Match]:
         meaning = self._meaning(before, after)
-        is_same = (meaning == SPLIT and not self._stated) or bool(self._is_same_each(before, after))
+        adds_up = meaning != SAME and self._work.adds_up(before, after)
+        is_same = (meaning == SPLIT and adds_up) or bool(self._work.is_same_each(before, after))
         parts, is_mixed = [(before, after)], False
         if meaning != SPLIT and not is_whole:
             parts, is_mixed = self._by_time(before, after, is_same)
         noises = [noise_percent(self._timings, *part) for part in parts]
         # Work that is split makes each launch shorter, so launches that take as long are repeats.
         timed = zip(parts, noises, strict=True)
-        if meaning == UNKNOWN and all(_takes_as_long(*part, noise) for part, noise in timed):
+        may_repeat = meaning == UNKNOWN and not adds_up
+        if may_repeat and all(_takes_as_long(*part, noise) for part, noise in timed):
             meaning = REPEATS
         return [
             Match(

@@ -79,12 +79,14 @@ class Commit:
         shallow = _git(self._folder, "rev-parse", "--is-shallow-repository")
         if shallow.returncode:
             return f"git cannot read a repository at {self._folder}: {_complaint(shallow)}"
+        fetch = "git fetch origin BRANCH:refs/remotes/origin/BRANCH"
         if shallow.stdout.strip() == b"true":
             return (
                 "this is a shallow clone, which lacks that commit; run git fetch --unshallow, "
+                f"and for another branch {fetch}; "
                 "or check out with fetch-depth: 0 on GitHub and GIT_DEPTH: 0 on GitLab"
             )
-        return "git knows no such commit, branch or tag; a remote's branch may need git fetch"
+        return f"git knows no such commit, branch or tag; a remote's branch may need {fetch}"
 
     def text(self, name: str) -> str:
         done = _git(self._folder, "cat-file", "--filters", f"{self._id}:./{name}")

@@ -71,6 +71,7 @@ class Pair(NamedTuple):
     before: list[int]
     after: list[int]
     launch_ratio: float = 1  # later over earlier, in one run
+    parts_add_up: bool = False  # they are one job, split differently
 
 
 @lru_cache(maxsize=256)

@@ -114,6 +114,34 @@ def test_two_captures_of_one_length_are_not_pooled_over_their_grids():
     assert (speedups(result), result.exit_code) == ([1, 1], 2)
 
 
+def test_as_many_launches_of_one_shape_are_compared_though_some_do_more_work():
+    light, heavy = timed(1000, **{INSTRUCTIONS: 1e6}), timed(3000, **{INSTRUCTIONS: 3e6})
+    assert gated(light * 4, light * 2 + heavy * 2, matched_only=True).exit_code == 1
+
+
+def test_a_sweep_whose_grid_is_capped_is_not_matched_by_the_cap():
+    before = sweep((256, 100), (1024, 400), (4096, 1600), (16_384, 6400))
+    result = gated(before, sweep((256, 80), (1024, 320), (1024, 1280), (1024, 5120)))
+    assert (result.answer, result.exit_code) == ("faster", 0)
+
+
+@pytest.mark.parametrize("parts", [(4, 4, 2), (9, 1)])
+def test_a_job_in_uneven_parts_is_one_job(parts):
+    def launches(sizes):
+        each = {"launch__block_size": 256, "dram__bytes.sum.per_second": 1e11}
+        return [(kernel, values | each) for kernel, values in counted_sweep(sizes)]
+
+    result = gated(launches([10]), launches(parts))
+    assert (result.answer, result.exit_code) == ("same", 0)
+
+
+def test_a_moved_sweep_is_told_by_its_traffic_though_the_instructions_changed():
+    more = [
+        (k, v | {INSTRUCTIONS: 1.2 * v[INSTRUCTIONS]}) for k, v in counted_sweep((1, 2, 4), 1.3)
+    ]
+    assert speedups(gated(counted_sweep((2, 4, 8)), more)) == [1 / 1.3] * 2
+
+
 def test_a_lone_grid_is_not_paired_with_one_of_several_others():
     result = gated(sweep((1792, 216)), sweep((512, 70), (128, 23)))
     assert (result.answer, result.exit_code) == ("inconclusive", 2)

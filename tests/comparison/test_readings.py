@@ -89,6 +89,13 @@ def test_instructions_that_add_up_are_no_split_where_the_traffic_shows_repeats()
     assert outcome(gated(before, after)) == ("inconclusive", 2)
 
 
+def test_launches_that_take_as_long_are_no_repeats_if_their_instructions_add_up():
+    sectors = {"l1tex__t_sectors.sum": 1e6}
+    before = timed(1000, **sectors, **{INSTRUCTIONS: 8e6})
+    after = timed(*[980] * 4, **sectors, **{INSTRUCTIONS: 2e6})
+    assert outcome(gated(before, after)) == ("inconclusive", 2)
+
+
 def test_launches_that_are_taken_as_repeats_are_said_to_be():
     total = compare(timed(1000), timed(1000, 1000, 1000)).total
     assert total.reason.endswith("per launch")
@@ -211,6 +218,14 @@ def test_with_no_instruction_count_the_same_grid_may_have_been_emptied(time, blo
         return timed(microseconds, **{GRID: grid, "launch__block_size": 256})
 
     assert outcome(gated(launch(28_600, 64), launch(time, blocks))) == expected
+
+
+def test_a_far_faster_kernel_that_moves_the_same_bytes_was_not_emptied():
+    def launch(microseconds):
+        sizes = {GRID: 64, "launch__block_size": 256}
+        return timed(microseconds, **sizes, **{"dram__bytes.sum.per_second": 6e13 / microseconds})
+
+    assert outcome(gated(launch(20_000), launch(100))) == ("faster", 0)
 
 
 def test_a_job_in_more_parts_is_not_another_input():

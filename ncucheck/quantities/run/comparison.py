@@ -103,6 +103,12 @@ def launch_ratio(q: Quantities) -> Floats:
 
 
 @quantity("flag")
+def parts_add_up(q: Quantities) -> Floats:
+    """Say whether the pair's launches are one job in different parts, by their counted work."""
+    return np.array([*(pair.parts_add_up for pair in q.pairs), 0], float)[q["pair_number"]]
+
+
+@quantity("flag")
 def clock_decides(q: Quantities) -> Floats:
     """Say whether time and cycles give different results in this comparison."""
     return q.constant(q.clock_decides)
