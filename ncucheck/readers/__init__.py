@@ -10,7 +10,7 @@ from ncucheck.base.errors import InputError, naming
 from ncucheck.model.profile import Profile
 from ncucheck.readers import limits, refusals
 from ncucheck.readers.document import CutOff, Document
-from ncucheck.readers.remains import NCU_OUTPUT
+from ncucheck.readers.remains import has_ncu_lines
 from ncucheck.readers.source import Lines
 from ncucheck.readers.text import read_text
 from ncucheck.readers.unpacking import Progress, read_chunks
@@ -61,4 +61,4 @@ def starts_like_ncu(path: str) -> bool:
         return False
     # UTF-16 loses its NULs, and ncu's marks are ASCII.
     text = head.replace(b"\0", b"").decode("ascii", "ignore")
-    return head.startswith(REPORT_MAGIC) or bool(NCU_OUTPUT.search(text))
+    return head.startswith(REPORT_MAGIC) or has_ncu_lines(text)

@@ -20,11 +20,21 @@ COMMAND = re.compile(r"(?:^|\s)--[a-z]|\bncu\s")
 LAUNCH_COLUMN = re.compile(r'(?:^|[,;\t|])[ "]*(?:id|kernel(?:[ _]name)?)[ "]*[,;\t|]', re.I)
 HEADINGS = re.compile(r"Metric Name\W+Metric Unit|Kernel Name\W.*Metric Name")
 QUOTED_ROW = re.compile(r'"([^"]+)"(?=,"[^"]*","[0-9])')
+# Comment marks, quoted mail, srun, mpirun and CI logs put these before every line.
+LINE_PREFIX = re.compile(
+    r"(?:\s*(?://+|>+|\*|\+)(?= |\[|$)|#+(?! (?:SMs|TPCs|Pass|Registers))(?= |$)|\s*[0-9]{1,4}: "
+    r"|\[[0-9,]+\]<std\w+>:|[0-9]{4}-[0-9-]{5}T[0-9:.]+Z ) ?"
+)
 # How lines of ncu's own output start.
-NCU_OUTPUT = re.compile(
-    r'^(?:==PROF== |==ERROR== |"ID","| +Section: | +Metric Name +Metric Unit)', re.MULTILINE
+NCU_LINE = re.compile(
+    r'==PROF== |==ERROR== |"(?:Process )?ID","| +Section: | +Metric Name +Metric Unit'
 )
 LONGEST_LINE = 2000
+
+
+def has_ncu_lines(text: str) -> bool:
+    prefixes = ((line, LINE_PREFIX.match(line)) for line in text.splitlines())
+    return any(NCU_LINE.match(line, prefix.end() if prefix else 0) for line, prefix in prefixes)
 
 
 def valued_name(line: str) -> str | None:

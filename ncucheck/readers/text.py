@@ -19,17 +19,13 @@ from ncucheck.readers.pasted import json_text
 from ncucheck.readers.pasted.drafts import Passage
 from ncucheck.readers.pasted.json_tables import json_passages
 from ncucheck.readers.pasted.prose import add_passages, holds_metrics, passages_in
+from ncucheck.readers.remains import LINE_PREFIX
 from ncucheck.readers.source import Numbered
 from ncucheck.readers.unpacking import DamagedBytes
 
 Layout = type[LongCsv | GuiRaw | WideCsv]
 LAYOUTS: tuple[Layout, ...] = (LongCsv, GuiRaw, WideCsv)
 HEADER_HINT = re.compile(r"metric|kernel\s+name|id\b")  # every layout's header has one of these
-# Comment marks, quoted mail, srun, mpirun and CI logs put these before every line.
-LINE_PREFIX = re.compile(
-    r"(?:\s*(?://+|>+|\*|\+)(?= |\[|$)|#+(?! (?:SMs|TPCs|Pass|Registers))(?= |$)|\s*[0-9]{1,4}: "
-    r"|\[[0-9,]+\]<std\w+>:|[0-9]{4}-[0-9-]{5}T[0-9:.]+Z ) ?"
-)
 HEAD_LINES, HEAD_WIDTH = 60, 2000
 MOST_NOTED_LINES = 10_000  # beside ncu's tables, other lines are only searched for metrics to note
 SAMPLE_LINES = 20

@@ -75,6 +75,7 @@ def picked_metrics(names: Sequence[str], patterns: Sequence[str]) -> list[str]:
             for name in names
             if fnmatchcase(name, pattern)
             or pattern.lower() in (name.lower(), label_of(name).lower())
+            or name.lower().endswith(f" / {pattern.lower()}")  # a label, after its section
         ]
         if not matches and not (is_metric_name(pattern) or pattern in OWN_RATES):
             hint = did_you_mean(pattern, [*names, *map(label_of, names)])

@@ -15,7 +15,7 @@ from ncucheck.readers import CutOff
 from ncucheck.reporters.check import FORMATS
 from tests.support.metrics import L2_RATE
 from tests.support.paths import ROOT
-from tests.support.profiles import fixture, read, table, write
+from tests.support.profiles import CONSOLE, fixture, read, table, write
 
 GOOD_LOG = """==PROF== Connected to process 41 (./bench)
 ==PROF== Profiling "saxpy" - 0: 0%....50%....100% - 8 passes
@@ -157,3 +157,16 @@ def test_an_export_in_a_folder_is_not_taken_for_another_run(cli):
     result = cli("verdict", "runs", "--repeats", "--format", "json").json
     assert {workload["runs"] for workload in result["workloads"]} == {1}
     assert cli("verdict", "runs/values.csv", "--format", "json").json["workloads"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "".join(f"0: {line}\n" for line in CONSOLE.splitlines()),
+        '"Process ID","Kernel Name","Invocations","Metric Name","Metric Unit","Minimum","Maximum",'
+        f'"Average"\n"1","k","2","{L2_RATE}","%","50.00","50.00","50.00"\n',
+    ],
+)
+def test_a_summary_or_prefixed_output_is_known_without_its_suffix(cli, text):
+    write("jobs/job.o1", text)
+    assert cli("jobs", "--format", "json").json["files"][0]["launches"] > 0

@@ -140,3 +140,12 @@ def test_an_infinite_value_is_invalid(verdicts):
 def test_the_machine_s_topology_is_no_figure_of_the_kernel(verdicts):
     topology = {"nvlink__count_logical": 0, "numa__id_cpu": 0, "c2clink__present": 0}
     assert topology.keys().isdisjoint(verdicts([("k", {**SOUND_LAUNCH, **topology})]))
+
+
+def test_a_label_with_no_metric_name_can_be_picked_and_has_its_limit(cli):
+    rows = f"0,k,Compute Workload Analysis,SM Busy,%,235.2\n0,k,Other,{DURATION},us,50\n"
+    path = write(
+        "p.csv", "ID,Kernel Name,Section Name,Metric Name,Metric Unit,Metric Value\n" + rows
+    )
+    (workload,) = cli("verdict", path, "--metric", "SM Busy", "--format", "json").json["workloads"]
+    assert [value["verdict"] for value in workload["verdicts"]] == ["invalid"]

@@ -15,6 +15,8 @@ SPEED_OF_LIGHT = re.compile(
     r"(?:sm__|gpu__compute_memory_|gpu__dram_|dram__|l1tex__|lts__)throughput\.avg\.pct_of_peak_"
     r"|\w+_sol_pct$"
 )
+# The two labels stand for different metrics in different versions, so they keep their own names.
+SHARE_OF_PEAK = re.compile(r"\.avg\.pct_of_peak|(?:SM|Issue Slots) Busy$")
 VITAL_COUNTER = re.compile(
     r"gpu__time_\w+(?:\.\w+)?|\w+__cycles_(?:elapsed|active)\.\w+|dram__bytes\w*\.sum"
     r"|launch__(?:grid_size|block_size|thread_count)"
@@ -49,7 +51,7 @@ def occupancy_surplus(q: Quantities) -> Floats:
 def _throughput(q: Quantities, of_active: bool) -> Read:
     metrics = q.family(SPEED_OF_LIGHT.match)
     if q.focus:  # any averaged percentage of peak has this limit, but occupancy has its own rule
-        is_share = ".avg.pct_of_peak" in q.focus and not OCCUPANCY.match(q.focus)
+        is_share = SHARE_OF_PEAK.search(q.focus) and not OCCUPANCY.match(q.focus)
         metrics = [q.focus] if is_share or q.focus in metrics else []
     return q.extreme((m for m in metrics if m.endswith("_active") == of_active), np.positive)
 

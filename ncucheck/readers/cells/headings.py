@@ -14,7 +14,7 @@ from ncucheck.nsight.labels import (
     split_unit,
 )
 from ncucheck.nsight.tables import read_table
-from ncucheck.nsight.units import COUNT, PERCENT, dimension_of, parse_unit
+from ncucheck.nsight.units import PERCENT, RATE, dimension_of, parse_unit
 from ncucheck.readers.cells.fields import describe
 
 # Other names for ncu's labels, in letters and digits only. A name that could also be the
@@ -42,6 +42,7 @@ UNIT_FIRST = re.compile(r"^(%|pct\b|percent\b) ?(.+)")
 ADDED_TO_NAME = re.compile(
     r"(\w+__\w+\.[\w.]+)_(?:mean|avg|median|(?P<unit>[num]s)|(?P<other>units?|std(?:dev)?|cv))"
 )
+OTHER_STATISTIC = re.compile(r" (?:min|max|(?P<spread>std(?:dev)?|cv))$")
 FILLER = re.compile(r"^ncu |^(?:avg|mean|average) | (?:avg|mean)$")
 # A heading with "hit rate" and only these other words is surely a hit rate, and no change in one.
 CACHE_WORDS = re.compile(
@@ -73,8 +74,22 @@ class NamedMetric(NamedTuple):
         return not (self.is_exact or unit) and self.is_percent(unit)
 
     def is_percent(self, unit: str) -> bool:
-        metric = describe(self.name, unit, typed=True).metric
-        return dimension_of(metric) == PERCENT or self.is_share or unit == "%"
+        return (
+            self._is_ncu_percent(unit) or self.is_share or unit == "%"
+        ) and not self.is_own_rate(unit)
+
+    def _is_ncu_percent(self, unit: str) -> bool:
+        return dimension_of(describe(self.name, unit, typed=True).metric) == PERCENT
+
+    def is_own_rate(self, unit: str) -> bool:
+        """Say whether it is a program's own, as `Compute Throughput` in TFLOPS is."""
+        parsed = parse_unit(unit)
+        is_scaled = parsed is not None and (parsed.power > 0 or parsed.dimension == RATE)
+        return is_scaled and not (self.is_raw or self.is_share) and self._is_ncu_percent(unit)
+
+    @property
+    def is_at_most_100(self) -> bool:
+        return self.is_share or ("throughput" in self.name.lower() and self.is_percent(self.unit))
 
     @property
     def is_share(self) -> bool:
@@ -84,7 +99,7 @@ class NamedMetric(NamedTuple):
     def is_metric_with(self, unit: str) -> bool:
         """Say whether this is a GPU metric. A hit rate with no unit must name a GPU cache."""
         is_hit_rate = HIT_RATE.search(self.name) and (unit or GPU_CACHE.search(words(self.name)))
-        return bool(is_hit_rate or is_known(self.name))
+        return bool(is_hit_rate or is_known(self.name)) and not self.is_own_rate(unit)
 
     def proves_profile(self, unit: str) -> bool:
         """Say whether only a profile would have this metric. Any program may print a duration."""
@@ -167,9 +182,7 @@ def _respelled_percentage(name: str, unit: str) -> NamedMetric | None:
 
 def _unless_a_rate(metric: NamedMetric) -> NamedMetric | None:
     """Drop a heading such as `Compute Throughput (TFLOPS)`, which is not ncu's percentage."""
-    unit = parse_unit(metric.unit)
-    is_scaled = unit is not None and unit.dimension == COUNT and unit.power > 0
-    return None if is_scaled and metric.is_percent(metric.unit) else metric
+    return metric if metric.is_metric_with(metric.unit) else None
 
 
 @lru_cache(maxsize=1 << 12)
@@ -184,6 +197,11 @@ def _metric_named_by(heading: str) -> NamedMetric | None:
         return _unless_a_rate(NamedMetric(name, unit, True))
     if len(name) > 80:
         return None
+    if ending := OTHER_STATISTIC.search(words(name)):
+        base = metric_named_by(words(name)[: ending.start()])
+        if ending["spread"] or (base and not base.is_share):
+            is_checked = base and not ending["spread"] and base.is_percent(base.unit or unit)
+            return NamedMetric(name, "%", False, is_sure=False) if is_checked else None
     key = FILLER.sub("", UNIT_FIRST.sub(r"\2 \1", words(name)))
     if ending := UNIT_WORD.search(key):
         key, unit = (

@@ -190,6 +190,10 @@ class Console:
 
     def _row(self, number: int, text: str, indent: int) -> bool:
         table = self._table
+        is_program_s = self._is_verbatim and not indent
+        if table and table.rows and table.indent and not table.has_top_rule and is_program_s:
+            self._table, self._is_table_closed = None, True  # the raw page has no closing line
+            return False
         in_launch = self._is_in_launch
         if not (table or (in_launch and not self._is_table_closed)):
             return False

@@ -10,7 +10,7 @@ from ncucheck.nsight.units import TIME, dimension_of, parse_unit
 from ncucheck.readers.builder import MEAN, UNTOLD_LAUNCHES
 from ncucheck.readers.cells.headings import NAMING, NamedMetric, metric_named_by
 from ncucheck.readers.cells.loose_row import parse_value
-from ncucheck.readers.cells.numbers import is_value
+from ncucheck.readers.cells.numbers import is_number, is_value
 from ncucheck.readers.identity import launch_from
 from ncucheck.readers.pasted.derived import ABOUT_VALUES, STATISTICS, TOTALS, is_signed, sums_up
 from ncucheck.readers.pasted.drafts import Cell, Draft, Passage
@@ -113,6 +113,8 @@ class ByMetric(Table):
         keying = [at for at in places if at < self._names[0] and self._is_key(at)]
         places = [at for at in places if at in plain or at not in keying] or places
         series = {at: [self._cell(row, at) for row in self._rows] for at in places}
+        places = [at for at in places if at in plain or _holds_values(series[at])] or places
+        series = {at: series[at] for at in places}
         names = [keys[at] if keys[at] in STATISTICS else headings[at] for at in places]
         means = [at for at in places if STATISTICS.get(keys[at]) == MEAN]
         unnamed = [
@@ -121,9 +123,9 @@ class ByMetric(Table):
             if keys[at] not in (*STATISTICS, *TOTALS) and not ABOUT_VALUES.fullmatch(keys[at])
         ]
         if means and not sums_up(series[means[0]], [series[at] for at in unnamed]):
-            if not self._is_frame:
+            if not (self._is_frame or self.grid.is_json):
                 for at in unnamed:
-                    self.doubt_impossible(headings[at], series[at])
+                    self.doubt_impossible(headings[at], _like(series[at], series[means[0]]))
             kept = []
         elif plain:
             kept = plain
@@ -187,6 +189,12 @@ class ByMetric(Table):
                 if list(block) != list(first)[: len(block)]:
                     self.doubt(UNTOLD_LAUNCHES, min(block.values()))
         return keys
+
+
+def _holds_values(series: list[Cell]) -> bool:
+    """Tell a column of values from one of remarks or goals, such as `3x faster` and `>80%`."""
+    readable = [cell for cell in series if not cell.field.unit_problem or not cell.unit]
+    return any(is_number(cell.text) or cell.is_impossible for cell in readable)
 
 
 def _like(series: list[Cell], values: list[Cell]) -> list[Cell]:

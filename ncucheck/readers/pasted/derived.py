@@ -98,3 +98,11 @@ def unexplained(summary: Series, launches: Sequence[Series]) -> Series:
         if not any(launch[at].is_impossible for launch in launches)
         if not sums_up([cell], [[launch[at]] for launch in launches])
     ]
+
+
+def is_below(total: Series, others: Sequence[Series]) -> bool:
+    """Say whether a supposed total is less than a mean or an extreme of what it adds up."""
+    pairs = (pair for other in others for pair in zip(total, other, strict=True))
+    return any(
+        a.unit == b.unit and rough_value(a.text)[0] < rough_value(b.text)[0] for a, b in pairs
+    )

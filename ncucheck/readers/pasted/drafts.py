@@ -45,6 +45,11 @@ class Cell(NamedTuple):
         is_hidden = self.text.startswith(("#", ">100", "> 100")) and not is_value(self.text)
         return is_hidden or any(n < 0 or n > most for n, _ in map(rough_value, texts))
 
+    @property
+    def may_be_a_count(self) -> bool:
+        is_large = self.text.isdecimal() and int(self.text[:9]) >= SURELY_A_COUNT
+        return is_large and self.metric.is_share and self.metric.lacks_percent(self.unit)
+
     def with_remark(self, remark: str) -> "Cell":
         """Keep an impossible second value, as in `98% (max 135)`, so that the cell is refused."""
         others = REMARKED_SHARE.findall(remark) if remark and self.metric.is_share else []
@@ -91,17 +96,14 @@ class Passage:
         """Give percentages the unit that their size proves, and refuse what cannot be checked."""
         bare = [cell for cell in self.cells if cell.metric.lacks_percent(cell.unit)]
         for cell in bare:
-            if (
-                cell.metric.is_share
-                and cell.text.isdigit()
-                and int(cell.text[:9]) >= SURELY_A_COUNT
-            ):
+            if cell.may_be_a_count:
                 cause = f"{cell.metric.name[:80]} is {cell.text[:40]}, with no unit"
                 self.refuse(f"{cause}: add % or, if it is a count, rename it", cell.line)
         proved = {
             cell.metric
             for cell in bare
             if cell.metric.is_share
+            and not cell.may_be_a_count
             and (cell.is_impossible or rough_value(cell.text)[0] >= SURELY_PERCENT)
         }
         for draft in self.drafts:

@@ -115,7 +115,7 @@ def _search_object(pairs: Object, name: str, units: dict[str, str]) -> Iterator[
             records += [(line, {"unit": unit, **row}) for line, row in rows]
             if (metric := metric_named_by(key.text)) and not rows and _has_content(value):
                 cell = Cell(metric, "n/a", metric.unit, key.line)
-                yield Passage.unreadable(cell, f"{key.text[:80]} is not {VALUE_FORMS}")
+                yield Passage.unreadable(cell, f"{key.text[:80]} must be {VALUE_FORMS}")
             yield from _unread_values(key, value, rows)
         yield from _read(records, name)
     yield from _split_frame(pairs, name)
@@ -136,7 +136,8 @@ def _unless_derived(passage: Passage, key: Text, siblings: list[Series]) -> Pass
     if not any(cell.is_impossible for cell in cells):
         return passage
     alike = [other for other in siblings if [c.metric for c in other] == [c.metric for c in cells]]
-    is_change = equations_met(cells, alike) and any(c.text.startswith("-") for c in cells)
+    met = equations_met(cells, alike)  # one may hold by chance
+    is_change = met > 1 or (met and any(c.text.startswith("-") for c in cells))
     if is_change or (word in TOTALS and sums_up(cells, alike)):
         return Passage(left_out=[(key.line, f"the object {key.text[:60]!r}: not a launch")])
     if word in TOTALS or ABOUT_VALUES.fullmatch(word):
@@ -149,7 +150,7 @@ def _numbers_in(value: Any) -> Iterator[str]:
     """List the numbers that are values of a metric, as against their spread or their count."""
     if isinstance(value, Object):
         for key, item in value:
-            if type(item) is list or key.text in (*STATISTICS, "value"):
+            if isinstance(item, list) or key.text in (*STATISTICS, "value"):
                 yield from _numbers_in(item)
     elif isinstance(value, list):
         yield from (number for item in value for number in _numbers_in(item))
@@ -160,13 +161,13 @@ def _numbers_in(value: Any) -> Iterator[str]:
 def _unread_values(key: Text, value: Any, rows: list[Record]) -> Iterator[Passage]:
     """Refuse an impossible percentage that stands where no row takes it."""
     metric = metric_named_by(key.text)
-    if metric and metric.is_share and isinstance(value, Object):
+    if metric and metric.is_at_most_100 and isinstance(value, Object):
         read = {text for _, row in rows for text in row.values()}
         cells = (
             Cell(metric, n, metric.unit, key.line) for n in _numbers_in(value) if n not in read
         )
         for cell in (cell for cell in cells if cell.is_impossible):
-            yield Passage.unreadable(cell, f"{key.text[:80]} is not {VALUE_FORMS}")
+            yield Passage.unreadable(cell, f"{key.text[:80]} must be {VALUE_FORMS}")
 
 
 def _split_frame(pairs: Object, name: str) -> Iterator[Passage]:

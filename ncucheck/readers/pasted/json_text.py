@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from ncucheck.base.errors import ForeignFile, InputError
 from ncucheck.readers import limits
-from ncucheck.readers.remains import NCU_OUTPUT
+from ncucheck.readers.remains import has_ncu_lines
 from ncucheck.readers.source import TERMINAL_CODES, Lines, Numbered
 
 OPENING = re.compile(r'[\s\[]*\{\s*"')
@@ -128,7 +128,7 @@ def notebook_lines(notebook: Object) -> Iterator[Numbered]:
 def saved_outputs(value: Any) -> Iterator[list[Text]]:
     """Find the strings in which a test harness has kept ncu's whole output."""
     if isinstance(value, Text):
-        if "\n" in value.text and NCU_OUTPUT.search(value.text):
+        if "\n" in value.text and has_ncu_lines(value.text):
             yield [value]
     elif isinstance(value, list):
         for item in value:

@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 from ncucheck.base.errors import InputError
 from ncucheck.model.profile import Launch
 from ncucheck.nsight.labels import may_name_a_metric
-from ncucheck.readers.cells.headings import metric_named_by
-from ncucheck.readers.cells.loose_row import ARROW, LONGEST_LINE, parse_loose_rows
+from ncucheck.readers.cells.headings import SHARE, metric_named_by
+from ncucheck.readers.cells.loose_row import ARROW, LONGEST_LINE, parse_loose_rows, parse_value
+from ncucheck.readers.pasted.derived import STATISTICS
 from ncucheck.readers.pasted.drafts import Cell, Draft, Passage
 from ncucheck.readers.remains import valued_name
 from ncucheck.readers.source import Numbered
@@ -16,6 +17,12 @@ NAMED_VALUE = re.compile(
     r"[\s>*`|-]*([A-Za-z][\w./() ]*?)[`*]*[\s:=|]+(?:[\w/%]+\s+)??(?=[-+<>~]? ?[0-9]|#[A-Z])"
 )
 REMARK = re.compile(r"[0-9%] +([(\[][^)\]]*[)\]])")
+A_SHARE = r"[0-9]{1,3}(?:\.[0-9]+)?(?![0-9]) ?%?"
+A_STATISTIC = re.compile(rf"\b(?:{'|'.join(STATISTICS)})={A_SHARE}")
+LABELLED = re.compile(
+    rf"\b([A-Za-z][\w./ ]{{,60}})[\"']?[:=] *((?:{A_STATISTIC.pattern}[, ]*)+|{A_SHARE})"
+)
+A_CHANGE = re.compile(r" by [0-9][0-9.,]* ?%")  # as in "it rose by 135%"
 PERCENTAGES = re.compile(r"(?<![\w.+-])[0-9][0-9.,]*(?= ?%)")
 UNREAD = "cannot read the value of {}; write it as 'name value unit'"
 INFORMAL_NAME = re.compile(r"occ|throughput|duration|_sol|regs", re.IGNORECASE)
@@ -27,6 +34,7 @@ def read_lists(lines: Sequence[Numbered]) -> Iterator[Passage]:
     for number, line in lines:
         if not line.strip():
             continue
+        line = A_CHANGE.sub("", line)
         rows = _rows(number, line)
         if rows and all(len(row) == 1 for row in rows):
             run += (row[0] for row in rows)
@@ -35,13 +43,15 @@ def read_lists(lines: Sequence[Numbered]) -> Iterator[Passage]:
         run = []
         if rows:
             yield from _side_by_side(rows, number, line)
-        elif len(line) <= LONGEST_LINE and may_name_a_metric(line):
+        elif len(line) <= LONGEST_LINE and (may_name_a_metric(line) or SHARE.search(line)):
             yield from _unparsed(number, line)
     yield from _launches(run)
 
 
 def _rows(number: int, line: str) -> list[list[Cell]]:
     if len(line) > LONGEST_LINE or not (may_name_a_metric(line) or INFORMAL_NAME.search(line)):
+        return []
+    if A_STATISTIC.search(line):  # its first number is only one of several
         return []
     rows = []
     for row in parse_loose_rows(line):
@@ -97,6 +107,8 @@ def _unparsed(number: int, line: str) -> Iterator[Passage]:
         rest = line[named.end() :] if named and named[1] == name else line.partition(name)[2]
         numbers = " ".join(PERCENTAGES.findall(rest)) or "".join(rest.strip(" :=").split()[:1])
         unit = "%" if "%" in line else metric.unit
+        if (value := parse_value(rest)) and metric.is_own_rate(value[1]):
+            return
         cell = Cell(metric, rest if rest.startswith((">", "#")) else numbers or "n/a", unit, number)
         if cell.is_impossible or (metric.is_raw and named and named[1] == name):
             yield Passage.unreadable(
@@ -104,3 +116,15 @@ def _unparsed(number: int, line: str) -> Iterator[Passage]:
             )
         else:
             yield Passage(left_out=[(number, f"a line: {UNREAD.format(name)}")])
+    else:
+        yield from _labelled_within(number, line)
+
+
+def _labelled_within(number: int, line: str) -> Iterator[Passage]:
+    """Refuse an impossible share anywhere in a line, as in `[INFO] L2 Hit Rate: max=135%`."""
+    for name, values in LABELLED.findall(line):
+        metric = metric_named_by(name)
+        if metric and metric.is_sure and metric.is_share and metric.is_metric_with(""):
+            cell = Cell(metric, values, "%" if "%" in values else metric.unit, number)
+            if cell.is_impossible:
+                yield Passage.unreadable(cell, UNREAD.format(name))

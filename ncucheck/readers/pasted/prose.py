@@ -98,6 +98,7 @@ def _is_profile(passage: Passage, is_beside_ncu: bool) -> bool:
         cell
         for cell in cells
         if cell.metric.proves_profile(cell.unit) or (cell.metric.is_share and cell.is_impossible)
+        if not cell.may_be_a_count
     ]
     if is_beside_ncu:
         shares = (cell for cell in proofs if cell.unit == "%" or cell.metric.is_share)

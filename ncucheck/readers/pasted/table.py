@@ -75,6 +75,9 @@ class Table:
         for name, key, series in zip(names, keys, all_series, strict=True):
             if not is_summary and key in (*STATISTICS, *TOTALS):
                 self.doubt_impossible(name, derived.unexplained(series, launches))
+            elif key in TOTALS:
+                extremes = [s for k, s in zip(keys, all_series, strict=True) if k in STATISTICS]
+                self.doubt_impossible(name, series if derived.is_below(series, extremes) else [])
         return kept
 
     def summary_of(

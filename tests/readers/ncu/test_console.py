@@ -111,3 +111,14 @@ def test_a_person_s_dashed_table_after_ncu_s_output():
         "\n  Figure   before   after\n  ------   ------   -----\n  time   54 us   51 us\n"
     )
     assert values(CONSOLE + program_table) == values(CONSOLE)
+
+
+def test_the_program_s_line_after_a_raw_page_is_no_row():
+    page = (
+        "[7] app@127.0.0.1\n"
+        "  k() (8, 1, 1)x(64, 1, 1), Context 1, Stream 7, Device 0, CC 8.0\n"
+        "  Metric Name            Metric Unit Metric Value\n"
+        "  ---------------------- ----------- ------------\n"
+        "  gpu__time_duration.sum          us        41.50\n"
+    )
+    assert read(page + "\nDuration: 1.25 ms\n").to_dataframe()[DURATION].tolist() == [41_500]

@@ -1,10 +1,12 @@
 """What a reader sets aside must hide no impossible value, and what it keeps must be a launch."""
 
+import json
+
 import pytest
 
 import ncucheck
 from tests.support.pasted import markdown
-from tests.support.profiles import write
+from tests.support.profiles import CONSOLE, write
 
 CSV = "kernel,duration_us,l2_hit_rate_pct\nnaive,41.5,48\n"
 L2, OCCUPANCY = "L2 Hit Rate (%)", "Achieved Occupancy (%)"
@@ -44,6 +46,14 @@ def status(text):
         "{'kernel': 'a', 'l2_hit_rate_pct': 135.0, 'achieved_occupancy_pct': 50.0}\n",
         '{"columns": ["kernel", "lts__t_sector_hit_rate.pct"], "data": [["a", 48], ["b", 135]]}',
         markdown(["Kernel", L2], ["a", "48 (max 135)"]),
+        f'{{"achieved_occupancy_pct": 50, {RATE}: {{"naive": {{"mean": 135.2, "std": 1}}}}}}',
+        '{"sm__throughput.avg.pct_of_peak_sustained_elapsed": {"mean": 80, "values": [30, 235]}}',
+        "Achieved Occupancy: 50%\n[INFO] L2 Hit Rate: 135.2%\n",
+        "Achieved Occupancy: 50%\nL2 Hit Rate: mean=135.2%, std=1.2%\n",
+        "Achieved Occupancy: 50%\nL2 Hit Rate: min=20.1 max=135.2 avg=50.2\n",
+        CONSOLE + f'\n{{"kernel": "a", {RATE}: 135.2}}\n',
+        f"op,Duration (us),{L2}\nsum,41.5,135.2\nmean,70.1,30.2\nmax,50.2,40.0\n",
+        "kernel,sm_throughput_pct_mean,sm_throughput_pct_max\na,60.1,135.2\n",
         "Achieved Occupancy: 50%\nL2 Hit Rate: 48% (135% warm)\n",
         f"kernel,% Achieved Occupancy,{L2}\na,135,40\n",
         f"kernel,pct_achieved_occupancy,{L2}\na,135,40\n",
@@ -80,6 +90,21 @@ def test_an_impossible_value_does_not_pass(text):
         markdown(["Kernel", L2], ["a", "48 (n=200)"], ["b", "50% (256 threads)"]),
         markdown(["Kernel", L2], ["a", "48 (512 x 512)"], ["b", "50% (+140%)"]),
         f"version,{L2}\na,68\nb,70\nsum,138\n",
+        "Memory Throughput: 750.2 GB/s\nCompute Throughput: 312.3 TFLOPS\n",
+        "Achieved Occupancy: 50%\nCompute Throughput: 312.3 GFLOP/s\n",
+        "trace,ipc,l1_hit,l1_miss,l2_hit,l2_miss\nmcf,0.4,123456,2345,1234,1111\n",
+        "Kernel,Invocations,Metric Name,Metric Unit,Avg\nk,200,L2 Hit Rate,%,65.2\n",
+        f'{{{RATE}: {{"avg": 65.2, "samples": 200, "sum": 326.0, "importance_score": 250.5}}}}',
+        json.dumps(
+            {
+                name: {"l2_hit_rate": rate, "duration_us": time}
+                for name, rate, time in [("a", 30.2, 40.5), ("b", 65.2, 20.5), ("up", 115.9, 49.4)]
+            }
+        ),
+        markdown(["Metric", "A", "Notes"], ["Duration", "1 ms", "3x faster"], [L2, 20.5, "reuse"]),
+        markdown(["Metric", "Measured", "Goal"], ["Duration", "2 ms", "<1 ms"], [L2, 65, ">80%"]),
+        "kernel,l2_hit_rate_mean,l2_hit_rate_std\na,30.2,1.1\n",
+        "Achieved Occupancy: 50%\n[INFO] L2 Hit Rate: 65%\nThe L2 hit rate rose by 135%.\n",
         f"kernel,naive_achieved_occupancy,{L2}\na,0.5,40\n",
     ],
 )
