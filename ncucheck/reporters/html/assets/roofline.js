@@ -3,7 +3,7 @@
 "use strict";
 
 const drawRooflines = (() => {
-  const MARGINS = { x: 84, y: 58 }; // the room that the axes take
+  const MARGINS = { x: 94, y: 58 }; // the room that the axes take
   const CHOICES = { main: "FLOPs, main work", all: "FLOPs, all", instructions: "instructions", integer: "integer operations" };
   const UNITS = { flops: "FLOP/s", instructions: "inst/s", integer: "OP/s" };
   const LABELS_BY_RANK = ["numbers", "rulerLabel", "roofLabels", "memoryLabel", "computeLabel"];
