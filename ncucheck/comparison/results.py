@@ -197,10 +197,10 @@ class ResultBuilder:
             if old != new and before.paths != after.paths:  # in one file, the user paired them
                 yield f"{new} is assumed to be {old}, renamed."
         main = [change for change in kernels if not change.is_minor]
-        for change in [change for change in main if change.launch_counts == REPEATS][:1]:
+        if repeated := next((change for change in main if change.launch_counts == REPEATS), None):
             yield (
-                f"`{change.name}` went from {show(change.launches_before)} to "
-                f"{counted(change.launches_after, 'launch')}, which are taken as repeats. "
+                f"`{repeated.name}` went from {show(repeated.launches_before)} to "
+                f"{counted(repeated.launches_after, 'launch')}, which are taken as repeats. "
                 "--total compares the sums."
             )
         for change in main:

@@ -58,9 +58,19 @@ def of_verdict(result: Verdicts, failed_runs: Report, config: Config) -> Profile
     return _about_profiles(result, found, result.summary())
 
 
-def _has_error_in_time(report: Report, config: Config) -> bool:
-    errors = (finding for finding in report.findings if finding.severity == "error")
-    return any("time" in config.rules[finding.rule].doubts for finding in errors)
+def _doubt_on_speedup(result: Comparison, answer: str, config: Config) -> Doubt | None:
+    """Say why no one speed-up may be quoted; None if it may."""
+    errors = (finding for finding in result.report.findings if finding.severity == "error")
+    if answer in (INCONCLUSIVE, ERROR):
+        why = "These profiles do not support one, even if the text shows a ratio."
+        return Doubt(values="speed-up", verdict="invalid", why=why)
+    if any("time" in config.rules[finding.rule].doubts for finding in errors):
+        why = "An error applies to the times that it is made of."
+        return Doubt(values="speed-up", verdict="invalid", why=why)
+    if span := speedup_span(result.total.readings):
+        why = f"The files allow anything from {show(span[0], 'times')} to {show(span[1], 'times')}."
+        return Doubt(values="speed-up", verdict="caution", why=why)
+    return None
 
 
 def of_compare(result: Comparison, config: Config) -> CompareAnswer:
@@ -84,15 +94,8 @@ def of_compare(result: Comparison, config: Config) -> CompareAnswer:
         fields = unusable
 
     found = [*doubts.of_findings(result.report, config), *doubts.of_compared_times(result)]
-    if fields["answer"] in (INCONCLUSIVE, ERROR):
-        why = "These profiles do not support one, even if the text shows a ratio."
-        found.insert(0, Doubt(values="speed-up", verdict="invalid", why=why))
-    elif _has_error_in_time(result.report, config):
-        why = "An error applies to the times that it is made of."
-        found.insert(0, Doubt(values="speed-up", verdict="invalid", why=why))
-    elif span := speedup_span(result.total.readings):
-        why = f"The files allow anything from {show(span[0], 'times')} to {show(span[1], 'times')}."
-        found.insert(0, Doubt(values="speed-up", verdict="caution", why=why))
+    if doubt := _doubt_on_speedup(result, fields["answer"], config):
+        found.insert(0, doubt)
     else:
         fields["speedup"] = float(f"{result.total.speedup_like_for_like:.4g}")
         fields["noise_percent"] = round(result.total.noise_percent, 1)

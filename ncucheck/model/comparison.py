@@ -104,10 +104,13 @@ class WorkloadChange:
         return abs(self.time_before * self.launches_before * self.slowdown_percent / 100)
 
 
+READINGS_AGREE = 1.1  # speed-ups further apart than this factor cannot be quoted as one
+
+
 def speedup_span(readings: list[Reading]) -> tuple[float, float] | None:
     """Give the lowest and highest speed-up, if they are too far apart to quote one."""
     speedups = [reading.speedup for reading in readings if reading.speedup > 0]
-    is_wide = speedups and max(speedups) > 1.1 * min(speedups)
+    is_wide = speedups and max(speedups) > READINGS_AGREE * min(speedups)
     return (min(speedups), max(speedups)) if is_wide else None
 
 

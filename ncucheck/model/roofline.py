@@ -14,6 +14,11 @@ NEAR_PERCENT = 60  # under this share of a peak, ncu's own rule blames latency a
 WORK_NAMES = {FLOPS: "FLOPs", INSTRUCTIONS: "instructions", INTEGER: "integer operations"}
 
 
+def tensor_rate_unit(data_type: str) -> str:
+    """Say what tensor work of some type is counted in. INT8 work is not FLOPs."""
+    return INTEGER if data_type.startswith("int") else FLOPS
+
+
 @dataclass(frozen=True)
 class Point:
     """One launch, at one precision and one level of memory.
@@ -58,8 +63,8 @@ class Point:
 
     @property
     def rate_unit(self) -> str:
-        """The work that its rates are given in. INT8 tensor work is not FLOPs."""
-        return INTEGER if (self.tensor_type or "").startswith("int") else self.work
+        """The work that its rates are given in."""
+        return tensor_rate_unit(self.tensor_type) if self.tensor_type else self.work
 
     @property
     def type_name(self) -> str:

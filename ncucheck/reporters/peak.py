@@ -5,6 +5,7 @@ from typing import Any
 
 from ncucheck.base.formatting import printable, show
 from ncucheck.model.peaks import Device
+from ncucheck.model.roofline import tensor_rate_unit
 from ncucheck.nsight.hardware import PRECISIONS
 from ncucheck.nsight.tensor_cores import TensorRate
 from ncucheck.reporters.json_format import dumps
@@ -19,7 +20,7 @@ def _rates(device: Device, mhz: float) -> list[str]:
 
 def _tensor_row(device: Device, rate: TensorRate) -> list[str]:
     summed = f", summed in {rate.accumulator.upper()}" if rate.accumulator else ""
-    unit = "integer" if rate.data_type.startswith("int") else "flops"
+    unit = tensor_rate_unit(rate.data_type)
     peaks = [figure(1e9 * gflops, unit) for gflops in device.tensor_gflops(rate)]
     mhz = device.tensor_clock(rate.data_type)
     return [rate.data_type.upper() + summed, f"{rate.dense:g}", f"{mhz:g}", *peaks]

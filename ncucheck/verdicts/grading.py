@@ -240,13 +240,15 @@ class GradedMetric:
             for group in np.flatnonzero(where & is_wanted).tolist():
                 grounds[group] += (reason(group),)
 
+        has_value = ~has_no_value
+        # An invalid value is shown with no range, so what widens that is no reason.
+        has_range = has_value & (self._weights != INVALID)
         for weight in (INVALID, CAUTION, NOTE):
             for doubt in self.doubts:
-                # An invalid value is shown with no range, so what widens that is no reason.
-                is_moot = (self._weights == INVALID) & (weight == CAUTION and not doubt.rule)
-                add(doubt.reason, (doubt.weights == weight) & ~has_no_value & ~is_moot)
+                applies = has_range if weight == CAUTION and not doubt.rule else has_value
+                add(doubt.reason, (doubt.weights == weight) & applies)
         for gap in self.gaps:
-            add(gap.reason, (gap.weights == NOTE) & (self._weights < CAUTION) & ~has_no_value)
+            add(gap.reason, (gap.weights == NOTE) & (self._weights < CAUTION) & has_value)
         add(self._absence, has_no_value)
         return grounds
 

@@ -182,7 +182,7 @@ def _respelled_percentage(name: str, unit: str) -> NamedMetric | None:
 
 def _unless_a_rate(metric: NamedMetric) -> NamedMetric | None:
     """Drop a heading such as `Compute Throughput (TFLOPS)`, which is not ncu's percentage."""
-    return metric if metric.is_metric_with(metric.unit) else None
+    return None if metric.is_own_rate(metric.unit) else metric
 
 
 @lru_cache(maxsize=1 << 12)
@@ -198,10 +198,12 @@ def _metric_named_by(heading: str) -> NamedMetric | None:
     if len(name) > 80:
         return None
     if ending := OTHER_STATISTIC.search(words(name)):
+        if ending["spread"]:
+            return None
         base = metric_named_by(words(name)[: ending.start()])
-        if ending["spread"] or (base and not base.is_share):
-            is_checked = base and not ending["spread"] and base.is_percent(base.unit or unit)
-            return NamedMetric(name, "%", False, is_sure=False) if is_checked else None
+        if base and not base.is_share:  # a share is known by its words, below
+            is_percent = base.is_percent(base.unit or unit)
+            return NamedMetric(name, "%", False, is_sure=False) if is_percent else None
     key = FILLER.sub("", UNIT_FIRST.sub(r"\2 \1", words(name)))
     if ending := UNIT_WORD.search(key):
         key, unit = (

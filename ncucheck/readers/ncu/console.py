@@ -49,6 +49,10 @@ class _Table:
     rows: int = 0
     is_aligned: bool = True  # False once a row has ignored the columns
 
+    def ends_before(self, indent: int) -> bool:
+        """Say whether a line is past a table that has no closing dashes, as on the raw page."""
+        return not self.has_top_rule and self.rows > 0 and indent < self.indent
+
 
 class Console:
     def __init__(self, document: Document) -> None:
@@ -190,9 +194,9 @@ class Console:
 
     def _row(self, number: int, text: str, indent: int) -> bool:
         table = self._table
-        is_program_s = self._is_verbatim and not indent
-        if table and table.rows and table.indent and not table.has_top_rule and is_program_s:
-            self._table, self._is_table_closed = None, True  # the raw page has no closing line
+        is_program_output = self._is_verbatim and not indent
+        if is_program_output and table and table.ends_before(indent):
+            self._table, self._is_table_closed = None, True
             return False
         in_launch = self._is_in_launch
         if not (table or (in_launch and not self._is_table_closed)):
@@ -209,7 +213,7 @@ class Console:
             return False
         is_ncu = is_ncu_metric(cells[0], cells[1])
         # A program's own output is not indented as ncu's is, and has its own names in its tables.
-        if table is None and not (is_ncu and (indent or not self._is_verbatim)):
+        if table is None and (is_program_output or not is_ncu):
             return False
         if not (is_ncu or in_launch):
             return False
@@ -230,7 +234,7 @@ class Console:
         table, name = self._table, re.split(r"\s{2,}", text, maxsplit=1)[0]
         if table and table.spans and is_known(name) and name != text and _has_value(text):
             raise InputError(f"cannot tell the columns of the row for {name} apart", number)
-        if table and not table.has_top_rule and table.rows and indent < table.indent:
+        if table and table.ends_before(indent):
             self._table = None
 
     def _require_whole_line(self, number: int, line: str) -> None:

@@ -78,6 +78,15 @@ def equations_met(series: Series, others: Sequence[Series]) -> int:
     return 0
 
 
+def has_a_negative(series: Series) -> bool:
+    return any(cell.text.startswith("-") for cell in series)
+
+
+def is_proved_a_change(series: Series, equations: int) -> bool:
+    """Say whether a series meets enough equations. With no minus sign, one may be chance."""
+    return equations > 1 or (equations == 1 and has_a_negative(series))
+
+
 def sums_up(series: Series, others: Sequence[Series]) -> bool:
     """Say whether a series holds the others' sum or mean, and no other impossible value."""
     met = []

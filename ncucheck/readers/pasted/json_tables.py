@@ -15,6 +15,7 @@ from ncucheck.readers.pasted.derived import (
     TOTALS,
     Series,
     equations_met,
+    is_proved_a_change,
     sums_up,
 )
 from ncucheck.readers.pasted.drafts import Cell, Passage
@@ -136,8 +137,7 @@ def _unless_derived(passage: Passage, key: Text, siblings: list[Series]) -> Pass
     if not any(cell.is_impossible for cell in cells):
         return passage
     alike = [other for other in siblings if [c.metric for c in other] == [c.metric for c in cells]]
-    met = equations_met(cells, alike)  # one may hold by chance
-    is_change = met > 1 or (met and any(c.text.startswith("-") for c in cells))
+    is_change = is_proved_a_change(cells, equations_met(cells, alike))
     if is_change or (word in TOTALS and sums_up(cells, alike)):
         return Passage(left_out=[(key.line, f"the object {key.text[:60]!r}: not a launch")])
     if word in TOTALS or ABOUT_VALUES.fullmatch(word):

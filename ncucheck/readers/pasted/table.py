@@ -60,15 +60,14 @@ class Table:
             if "total" in key.split() and derived.sums_up(series, [all_series[n] for n in kept]):
                 continue
             # Of three series that make an equation, the last is the change, or the negative one.
-            is_negative = any(cell.text.startswith("-") for cell in series)
+            is_negative = derived.has_a_negative(series)
             later = range(at + 1, len(all_series) if is_negative else 0)[: derived.MOST_OPERANDS]
             operands = [all_series[other] for other in (*kept[: derived.MOST_OPERANDS], *later)]
             met = derived.equations_met(series, operands)
             if ABOUT_VALUES.fullmatch(key):
                 is_constant = len(series) > 1 and len({cell.text for cell in series}) == 1
                 self.doubt_impossible(name, [] if met or is_constant else series)
-            elif met < 2 and not (met and is_negative):
-                # One equation may hold by chance.
+            elif not derived.is_proved_a_change(series, met):
                 self.doubt_impossible(name, series if met else [])
                 kept.append(at)
         launches = [all_series[at] for at in kept]

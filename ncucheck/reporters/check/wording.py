@@ -74,9 +74,14 @@ class Wording:
         commands = (f"{caption(rerun)} {rerun.command}" for rerun in finding.reruns)
         return " ".join([finding.remedy, *commands])
 
+    def _details_and_remedy(self, finding: Finding) -> list[str]:
+        return list(map(printable, (*finding.details, self.remedy(finding))))
+
     def in_full(self, finding: Finding) -> str:
-        rest = map(printable, (*finding.details, self.remedy(finding)))
-        return "\n".join((self.headline(finding), *rest))
+        return "\n".join([self.headline(finding), *self._details_and_remedy(finding)])
+
+    def in_sentences(self, finding: Finding) -> str:
+        return " ".join([f"{self.headline(finding)}.", *self._details_and_remedy(finding)])
 
     def rows(self, verbose: bool) -> list[list[str]]:
         """List the unread files and the findings, as the rows of a table."""

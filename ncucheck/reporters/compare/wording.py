@@ -19,7 +19,6 @@ from ncucheck.model.comparison import (
     MetricChange,
     WorkloadChange,
 )
-from ncucheck.model.report import Finding
 from ncucheck.model.result import MINOR_SHARE
 from ncucheck.reporters.check.wording import Wording
 from ncucheck.reporters.tables import figure
@@ -251,12 +250,7 @@ def closing_remarks(comparison: Comparison) -> Iterator[str]:
 
 
 def finding_sentences(wording: Wording) -> list[str]:
-    return [f"{f.severity} ({f.rule}): {_in_sentences(wording, f)}" for f in wording.findings]
-
-
-def _in_sentences(wording: Wording, finding: Finding) -> str:
-    headline, *rest = wording.in_full(finding).split("\n")
-    return " ".join([f"{headline}.", *rest])
+    return [f"{f.severity} ({f.rule}): {wording.in_sentences(f)}" for f in wording.findings]
 
 
 def _is_identical(pair: FilePair) -> bool:
